@@ -1,0 +1,3 @@
+from letout.cli.main import main
+
+main()

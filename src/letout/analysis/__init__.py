@@ -1,0 +1,1 @@
+"""Hotspots and their causes, service plans, trip patterns."""

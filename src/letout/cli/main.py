@@ -1,0 +1,56 @@
+"""The `letout` command."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from letout.core.errors import LetoutError
+
+# Each is a module here with a function of the same name. They import the library inside it, so that --help is quick.
+COMMANDS = (
+    "demo",
+    "init",
+    "check",
+    "run",
+    "schedule",
+    "scrape",
+    "extract",
+    "events",
+    "count",
+    "forecast",
+    "backtest",
+    "explain",
+    "plan",
+    "patterns",
+    "infill",
+    "benchmark",
+)
+
+
+def application() -> typer.Typer:
+    app = typer.Typer(
+        help="How many people an event will put on the street, when, and why.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    for name in COMMANDS:
+        try:
+            app.command(name)(getattr(import_module(f"letout.cli.{name}"), name))
+        except ModuleNotFoundError:
+            continue
+    app.callback()(lambda: None)
+    return app
+
+
+def main() -> None:
+    try:
+        application()()
+    except LetoutError as error:
+        print(f"letout: {error}", file=sys.stderr)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        print(f"letout: {error}", file=sys.stderr)
+        sys.exit(1)

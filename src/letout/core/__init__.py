@@ -1,0 +1,1 @@
+"""Typed records, settings, local time and errors."""

@@ -1,0 +1,1 @@
+"""What was known at a moment, and its fusion into one table."""

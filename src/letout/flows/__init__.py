@@ -1,0 +1,1 @@
+"""Prefect flows: they order, retry and spread calls that work without Prefect."""

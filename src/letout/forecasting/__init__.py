@@ -1,0 +1,1 @@
+"""Habitual demand, the additive event model, boosting, sample paths and the backtest."""

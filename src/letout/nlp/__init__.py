@@ -1,0 +1,1 @@
+"""Times, venues, types, duplicates and embeddings from event text."""

@@ -1,0 +1,1 @@
+"""Public data sets, peers, published methods and the leaderboard."""
