@@ -1,0 +1,1 @@
+"""Extra departures and cabs, from a forecast's sample paths."""

@@ -1,0 +1,147 @@
+"""A plan in plain words, and what has changed in it since the last one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import groupby
+
+from letout.analysis.service.results import Departure, EventPlan, Plan
+from letout.core import words
+from letout.core.clock import iso
+
+PHASES = {"arrival": "as they arrive", "letout": "as they leave", "day": "over the day"}
+# Sample paths differ from run to run, so smaller changes than these are no news.
+NOTABLE_SHARE = 0.25
+NOTABLE_SHIFT = timedelta(minutes=45)
+
+
+@dataclass(frozen=True)
+class Action:
+    """What one event asks of the agency. `asdict` gives JSON, and `Action(**that)` reads it back."""
+
+    site: str
+    event_id: str
+    title: str
+    start: str  # this and the other times are ISO 8601
+    letout: str | None
+    extra: int
+    vehicles: int | None  # None with no service settings
+    first_departure: str | None
+    last_departure: str | None
+    short_of_vehicles: bool
+    misses_last_departure: bool
+    text: str
+
+
+def actions(plan: Plan) -> list[Action]:
+    return [_action(plan, part) for part in plan.events if needs_action(part)]
+
+
+def needs_action(part: EventPlan) -> bool:
+    return bool(part.departures or part.late_finishes or part.warnings)
+
+
+def action_changes(before: Iterable[Action], after: Iterable[Action], now: datetime) -> list[str]:
+    """A sentence for each action that is new, gone or really different. The passing of time is no change."""
+    old = {(action.site, action.event_id): action for action in before}
+    changes = []
+    for action in after:
+        previous = old.pop((action.site, action.event_id), None)
+        if previous is None:
+            changes.append(f"New: {action.text}")
+        elif _differs(previous, action, now):
+            changes.append(f"Changed: {action.text}")
+    for action in old.values():
+        if not _has_come(action.last_departure or action.start, now) and not _has_come(action.start, now):
+            changes.append(f"No longer needed: the plan for {action.title} on {words.day(_time(action.start, now))}.")
+    return changes
+
+
+def describe_event(plan: Plan, part: EventPlan) -> str:
+    """The event, its crowd, what to run and what to beware of, as one paragraph."""
+    event = part.event
+    heading = f"{event.title} ({plan.site.name}, {words.when(event.start, event.has_time)}):"
+    return " ".join((heading, describe_crowd(plan, part), describe_service(plan, part), *describe_risks(part))).strip()
+
+
+def describe_crowd(plan: Plan, part: EventPlan) -> str:
+    low, middle, high = map(words.about, (part.extra.low, part.extra.middle, part.extra.high))
+    crowd = f"about {middle} more {plan.site.unit} ({low} to {high})"
+    if part.letout is None:
+        return f"{crowd}."
+    early, likely, late = map(words.clock, part.letout)
+    return f"{crowd}, leaving around {likely}" + ("." if early == late else f" ({early} to {late}).")
+
+
+def describe_service(plan: Plan, part: EventPlan) -> str:
+    if plan.kind == "demand":
+        return ""
+    if not part.departures:
+        return "" if part.warnings else "No extra service is needed."
+    runs = [describe_run(plan, run) for run in by_phase(part.departures)]
+    return f"{'Send' if plan.kind == 'cabs' else 'Run'} {words.listed(runs)}."
+
+
+def describe_run(plan: Plan, run: Sequence[Departure]) -> str:
+    """Departures of one phase."""
+    cabs = plan.kind == "cabs"
+    count = words.counted(sum(d.vehicles or 0 for d in run), "extra cab" if cabs else "extra departure")
+    if run[0].phase == "day":
+        return f"{count} {PHASES['day']}"
+    first, last = words.clock(run[0].time), words.clock(run[-1].time + (plan.step if cabs else timedelta(0)))
+    return f"{count} {PHASES[run[0].phase]} ({first if first == last else f'{first} to {last}'})"
+
+
+def describe_risks(part: EventPlan) -> list[str]:
+    late = [
+        f"The crowd may leave after the last departure{f' of {case.line}' if case.line else ''}, at "
+        f"{words.clock(case.last_departure)} ({words.percent(case.chance)} chance). With a late finish, around "
+        f"{words.clock(case.letout)}, about {words.about(case.people)} people would miss it and need "
+        f"{words.counted(case.vehicles, 'later departure')}."
+        for case in part.late_finishes
+    ]
+    return [*part.warnings, *late]
+
+
+def by_phase(departures: Sequence[Departure]) -> list[list[Departure]]:
+    return [list(run) for _, run in groupby(departures, key=lambda departure: departure.phase)]
+
+
+def _action(plan: Plan, part: EventPlan) -> Action:
+    times = [iso(departure.time, departure.phase != "day") for departure in part.departures if departure.vehicles]
+    return Action(
+        site=plan.site.id,
+        event_id=part.event.event_id,
+        title=part.event.title,
+        start=iso(part.event.start, part.event.has_time),
+        letout=iso(part.letout[1]) if part.letout else None,
+        extra=round(part.extra.middle),
+        vehicles=None if plan.kind == "demand" else part.vehicles,
+        first_departure=times[0] if times else None,
+        last_departure=times[-1] if times else None,
+        short_of_vehicles=bool(part.warnings),
+        misses_last_departure=bool(part.late_finishes),
+        text=describe_event(plan, part),
+    )
+
+
+def _differs(old: Action, new: Action, now: datetime) -> bool:
+    if old.start != new.start or (old.vehicles is None) != (new.vehicles is None):
+        return True
+    if new.short_of_vehicles > old.short_of_vehicles or new.misses_last_departure > old.misses_last_departure:
+        return True
+    if old.letout and new.letout and abs(_time(old.letout, now) - _time(new.letout, now)) >= NOTABLE_SHIFT:
+        return True
+    was, is_now = (action.extra if action.vehicles is None else action.vehicles for action in (old, new))
+    # Once a plan is under way, what is left of it shrinks by itself.
+    under_way = _has_come(old.first_departure or old.start, now)
+    return (is_now - was if under_way else abs(is_now - was)) > NOTABLE_SHARE * max(was, is_now)
+
+
+def _time(text: str, now: datetime) -> datetime:
+    moment = datetime.fromisoformat(text)
+    return moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
+
+
+def _has_come(text: str, now: datetime) -> bool:
+    return _time(text, now) <= now
