@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import holidays
@@ -13,43 +14,17 @@ from letout.core.errors import InputError
 from letout.core.series import DAY, HOUR, Counts
 from letout.core.settings import Site
 from letout.features.known import History
-from letout.simulation.cast import Venue, district, venues_of
+from letout.simulation.cast import district, venues_of
 from letout.simulation.demand import Timeline, slot_truth
 from letout.simulation.listings import Listings
-from letout.simulation.programme import Show, programme, with_surprises
+from letout.simulation.programme import programme, with_surprises
+from letout.simulation.project import write_project
 from letout.simulation.shapes import SHAPES, Shape
+from letout.simulation.truth import SiteTruth
 from letout.simulation.weather import true_weather, weather_effect, weather_table
 
 COUNTRY = "US"
 DAYS_AHEAD = 21
-EVENT_COLUMNS = ("event_id", "title", "venue", "type", "start", "letout", "extra", "peak", "cancelled", "listed")
-
-
-@dataclass(frozen=True, eq=False)
-class SiteTruth:
-    """What really happens at a site, from the first day until three weeks after the present."""
-
-    site: Site
-    venues: tuple[Venue, ...]
-    shows: tuple[Show, ...]
-    slots: pd.DataFrame  # habitual + holiday + weather + events = expected, and the count drawn from it
-    crowds: dict[str, pd.Series]  # each event's extra demand by slot, under its id
-
-    @property
-    def events(self) -> pd.DataFrame:
-        """A row for each event, indexed by its id. `peak` is its own demand in its busiest slot."""
-        rows = [
-            (
-                *(getattr(show.event, name) for name in EVENT_COLUMNS[:5]),
-                show.letout,
-                show.crowd,
-                self.crowds[show.event.event_id].max(),
-                show.cancelled is not None,
-                show.listed,
-            )
-            for show in self.shows
-        ]
-        return pd.DataFrame(rows, columns=EVENT_COLUMNS).set_index("event_id")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +44,10 @@ class City:
         truth = self.truth[site or self.sites[0]]
         counts = Counts(truth.slots["count"], self.step, follows_clock=self.step > HOUR).before(self.now)
         return History(truth.site, self.zone, counts, Listings(truth.shows), self.weather, COUNTRY)
+
+    def write(self, folder: str | Path, url: str | None = None) -> Path:
+        """Write a project and return its letout.toml. Given the address of `serving`, it reads its sources there."""
+        return write_project(self, Path(folder), url)
 
 
 def simulate_city(
