@@ -8,65 +8,20 @@ from collections.abc import Container, Iterable
 from functools import lru_cache
 
 BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "br",
-        "dd",
-        "div",
-        "dl",
-        "dt",
-        "figcaption",
-        "footer",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hr",
-        "li",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "table",
-        "tr",
-        "ul",
-    ]
+    {"address", "article", "aside", "blockquote", "br", "dd", "div", "dl", "dt", "figcaption", "footer", "header"}
+    | {"h1", "h2", "h3", "h4", "h5", "h6", "hr", "li", "ol", "p", "pre", "section", "table", "tr", "ul"}
 )
 UNSEEN = frozenset({"script", "style", "template", "noscript", "title", "svg", "iframe"})
-INLINE = [
-    "a",
-    "b",
-    "i",
-    "u",
-    "s",
-    "em",
-    "strong",
-    "span",
-    "font",
-    "img",
-    "small",
-    "sub",
-    "sup",
-    "td",
-    "th",
-    "center",
-    "html",
-    "body",
-    "meta",
-    "link",
-    "time",
-    "wbr",
-]
+INLINE = frozenset(
+    {"a", "b", "i", "u", "s", "em", "strong", "span", "font", "img", "small", "sub", "sup", "td", "th", "center"}
+    | {"html", "body", "meta", "link", "time", "wbr"}
+)
 # Only real tags count, so that "<3" and "<TBA>" stay text.
 _TAG = re.compile(rf"<!--|</\w+>|<(?:{'|'.join(sorted({*BLOCKS, *UNSEEN, *INLINE}))})(?:\s*/?>|\s+[\w:-]+\s*=)", re.I)
 # html.unescape alone would also read the "&reg" of "?a=1&region=2".
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
+# Text lifted from a page's scripts keeps their escapes: "Beyonc\u00e9", "AC\/DC".
+_ESCAPE = re.compile(r"\\(?:u([\da-fA-F]{4})|([/\"']))")
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
@@ -90,7 +45,7 @@ OPENING = 600
 
 def plain_text(markup: str) -> str:
     """What a reader would see of HTML or of plain text: a line for each paragraph, and no control codes."""
-    text = _INVISIBLE.sub("", markup)
+    text = _INVISIBLE.sub("", _ESCAPE.sub(lambda found: found[2] or chr(int(found[1], 16)), markup))
     # Feeds often escape their markup once more than they should.
     for _ in range(2):
         if _TAG.search(text):
@@ -139,7 +94,7 @@ class _VisibleText:
 def folded(text: str) -> str:
     """Lower-case words without accents or punctuation, for comparing names."""
     if not text.isascii():
-        text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+        text = "".join(c for c in unicodedata.normalize("NFKD", text.replace("™", "")) if not unicodedata.combining(c))
     return _NOT_WORD.sub(" ", text.casefold().replace("'", "").replace("’", "")).strip()
 
 

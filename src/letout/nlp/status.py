@@ -14,12 +14,13 @@ _STATUS_WORDS: dict[Status, str] = {
         r"|(?:not|no longer|won['’]?t) (?:be )?(?:go(?:ing)? ahead|tak(?:e|ing) place|happening)"
         r"|(?:show|game|gig|concert|match) is off(?= *(?:[.,!]|$))"
     ),
-    "postponed": r"postponed|postpones|postponing|(?:to|must) postpone|postponement of|ppd|rained out|to be rescheduled",
+    "postponed": r"postpon(?:e[ds]|ing)|(?:to|must) postpone|postponement of|ppd|rained out|to be rescheduled",
     "moved": (
         rf"re-?scheduled|relocated|(?:moved|moving)(?: (?:back|up|forward|indoors))? (?:to|from)|(?:been|has|is) moved"
         rf"|(?:pushed|put|brought|bumped)(?: back| forward| up)? (?:to|until|till?) (?={_WHEN})|pushed back"
         r"|delayed (?:to|until|till?)|new (?:date|(?:start )?time|venue)(?= *(?:[-–:!*)\]]|$))"
-        r"|(?:venue|date|time) changed?|change of (?:venue|date|time)|now (?:starts|starting|begins)|moved(?= *(?:[:*)\]]|$))"
+        r"|(?:venue|date|time) changed?|change of (?:venue|date|time)|now (?:starts|starting|begins)"
+        r"|moved(?= *(?:[:*)\]]|$))"
     ),
     "sold_out": r"sold[- ]?out|sells out|fully booked|no tickets (?:left|remain)",
 }
@@ -46,7 +47,8 @@ _HINT = re.compile(
 # Denied, feared, conditional or all but true.
 _DOUBT = re.compile(
     r"(?:\b(?:not|never|no|nor|nothing|cannot|almost|nearly|close to|half|before)|n['’]t|\b(?:is|was|has|wo|ai)nt)"
-    r"(?: (?:be|been|being|get|getting|got|yet|quite|actually|going|gonna|to|have|is|it|it['’]?s|plans|completely))* \W?$"
+    r"(?: (?:be|been|being|get|getting|got|yet|quite|actually|going|gonna"
+    r"|to|have|is|it|it['’]?s|plans|completely))* \W?$"
     r"|\b(?:if|unless|in case|in the event|whether|might|may(?! \d)|could|would|hope|hopefully|hoping|wish|rumou?rs?"
     r"|thought|should|better not)\b[^.!?;:,]*$",
     re.I,
@@ -65,7 +67,8 @@ _SET_APART = re.compile(r"(?:^|[-–—:|*(\[!/~.]) *$")
 _ENDS_APART = re.compile(r" *(?:$|[-–—:|*)\]!/~.,(]|(?:to|from|until|due|for|because)\b)", re.I)
 _LINKING_VERB = re.compile(r"\b(?:is|been|has|was|now|show|event|game|concert|match) $", re.I)
 _OF_THIS_EVENT = re.compile(
-    r"\b(?:this|tonight['’]?s|today['’]?s|the) (?:\w+ )?(?:event|show|concert|game|performance|match|gig)\b|\b(?:has|have) been \w+",
+    r"\b(?:this|tonight['’]?s|today['’]?s|the) (?:\w+ )?(?:event|show|concert|game|performance|match|gig)\b"
+    r"|\b(?:has|have) been \w+",
     re.I,
 )
 _NEW_DATE = re.compile(r"\b(?:originally|previously|from|new date)\b", re.I)

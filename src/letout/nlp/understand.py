@@ -5,18 +5,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from letout.core.records import Event, Post
+from letout.core.records import Event, Evidence, Post
 from letout.core.settings import Settings, Site
-from letout.nlp.cleaning import boilerplate, one_line, opening
-from letout.nlp.embeddings import embed
-from letout.nlp.status import listing_status
+from letout.nlp.cleaning import boilerplate, folded, one_line, opening
+from letout.nlp.embeddings import Encoder
+from letout.nlp.event_types import Described, Typed, Typer
+from letout.nlp.merging import Listing, grouped, merged
+from letout.nlp.status import listing_status, stated_cues
+from letout.nlp.titles import FILLER, Title, performers, read_title
 from letout.store.root import Store
 
 
 class Understander:
+    """Reads one site's text. Keep it between calls: it remembers what it has read."""
+
     def __init__(self, settings: Settings, site: Site, store: Store) -> None:
-        self._encoder = settings.text.encoder
-        self._cache = store.path / "cache"
+        self._site = site
+        self._names = (site.name, *site.aliases)
+        self._encoder = Encoder(settings.text.encoder, store.path / "cache")
+        self._typer = Typer(settings.text, self._encoder)
+        self._listings: dict[tuple[Event, Typed], Listing] = {}
 
     def events(
         self,
@@ -25,13 +33,68 @@ class Understander:
         merges: Sequence[Collection[str]] = (),
         splits: Collection[str] = (),
     ) -> list[Event]:
-        events = []
-        for listing in listings:
-            notice = listing_status(listing.title, listing.description) if listing.status == "scheduled" else None
-            events.append(replace(listing, status=notice.status) if notice else listing)
-        return sorted(events, key=lambda event: event.start)
+        """One typed event for each crowd, in order of start, cancelled ones too.
+
+        Each of `merges` holds the ids of listings that are one event. The listings in `splits` stay on their own.
+        """
+        distinct = list(dict.fromkeys(listings))
+        types = self._typer.types([self._described(event) for event in distinct])
+        read = [self._listing(event, typed) for event, typed in zip(distinct, types, strict=True)]
+        events = [merged(members) for members in grouped(read, merges, splits)]
+        return sorted(events, key=lambda event: (event.start, event.title, event.event_id))
 
     def vectors(self, events: Sequence[Event]) -> tuple[np.ndarray, np.ndarray | None]:
+        """A unit row for each event's text and, if any event has mentions, the mean row of each one's mentions."""
         common = boilerplate((event.title, event.description) for event in events)
-        texts = [f"{one_line(event.title)}. {opening(event.description, common)}".strip() for event in events]
-        return embed(texts, self._encoder, self._cache), None
+        texts = [f"{self._title(event).name}. {opening(event.description, common)}".strip() for event in events]
+        vectors = self._encoder(texts)
+        if not len(self._encoder([one_line(text) for event in events for text in event.mentions])):
+            return vectors, None
+        of_posts = np.zeros_like(vectors)
+        for row, event in enumerate(events):
+            if event.mentions:
+                of_posts[row] = self._encoder([one_line(text) for text in event.mentions]).mean(axis=0)
+        return vectors, of_posts
+
+    def _title(self, event: Event) -> Title:
+        return read_title(event.title, (*self._names, (event.venue or "").split(",")[0]))
+
+    def _described(self, event: Event) -> Described:
+        category = event.type or event.category or ""
+        return Described(self._title(event).name, event.description, event.venue or self._site.name, category)
+
+    def _listing(self, event: Event, typed: Typed) -> Listing:
+        if (event, typed) not in self._listings:
+            title = self._title(event)
+            place = _place(event.venue or "")
+            at_site = any(_place(name) == place for name in self._names)
+            self._listings[event, typed] = Listing(_annotated(event, title, typed), title, place, at_site)
+        return self._listings[event, typed]
+
+
+def _place(venue: str) -> frozenset[str]:
+    name = folded(venue.split(",")[0]).replace("centre", "center").replace("theatre", "theater")
+    return frozenset(name.split()) - FILLER
+
+
+def _annotated(event: Event, title: Title, typed: Typed) -> Event:
+    """A listing with all that its own words say."""
+    source = event.sources[0] if event.sources else ""
+    status, words = event.status, str(event.status)
+    if event.status == "scheduled" and (notice := listing_status(event.title, event.description)):
+        status, words = notice.status, notice.words
+    cues = stated_cues(event.title) | ({"sold_out": words} if status == "sold_out" else {})
+    evidence = [
+        Evidence("type", source, typed.words),
+        *([Evidence("status", source, words)] if status != "scheduled" else []),
+        *(Evidence("cues", source, cue) for cue in cues.values()),
+    ]
+    return replace(
+        event,
+        status=status,
+        type=typed.type,
+        type_confidence=typed.confidence,
+        performers=event.performers or (performers(title.name, typed.type == "sports") if title.words else ()),
+        cues=tuple(dict.fromkeys((*event.cues, *cues))),
+        evidence=(*event.evidence, *evidence),
+    )
