@@ -78,29 +78,35 @@ def describe_service(plan: Plan, part: EventPlan) -> str:
         return ""
     if not part.departures:
         return "" if part.warnings else "No extra service is needed."
-    runs = [describe_run(plan, run) for run in by_phase(part.departures)]
-    return f"{'Send' if plan.kind == 'cabs' else 'Run'} {words.listed(runs)}."
+    runs = words.listed([_describe_phase(plan, phase) for phase in by_phase(part.departures)])
+    return f"Have {runs}." if plan.kind == "cabs" else f"Run {runs}."
 
 
-def describe_run(plan: Plan, run: Sequence[Departure]) -> str:
-    """Departures of one phase."""
-    cabs = plan.kind == "cabs"
-    count = words.counted(sum(d.vehicles or 0 for d in run), "extra cab" if cabs else "extra departure")
-    if run[0].phase == "day":
-        return f"{count} {PHASES['day']}"
-    first, last = words.clock(run[0].time), words.clock(run[-1].time + (plan.step if cabs else timedelta(0)))
-    return f"{count} {PHASES[run[0].phase]} ({first if first == last else f'{first} to {last}'})"
+def _describe_phase(plan: Plan, rows: Sequence[Departure]) -> str:
+    vehicles, phase = [row.vehicles or 0 for row in rows], rows[0].phase
+    if phase == "day":
+        return f"{words.counted(sum(vehicles), 'extra cab' if plan.kind == 'cabs' else 'extra departure')} over the day"
+    if plan.kind == "cabs":
+        count = f"up to {words.counted(max(vehicles), 'extra cab')} each {words.span(plan.step).removeprefix('1 ')}"
+        first, last = words.clock(rows[0].time), words.clock(rows[-1].time + plan.step)
+    else:
+        count = words.counted(sum(vehicles), "extra departure")
+        first, last = words.clock(rows[0].time), words.clock(rows[-1].time)
+    return f"{count} {PHASES[phase]} ({first if first == last else f'{first} to {last}'})"
 
 
 def describe_risks(part: EventPlan) -> list[str]:
-    late = [
-        f"The crowd may leave after the last departure{f' of {case.line}' if case.line else ''}, at "
-        f"{words.clock(case.last_departure)} ({words.percent(case.chance)} chance). With a late finish, around "
-        f"{words.clock(case.letout)}, about {words.about(case.people)} people would miss it and need "
-        f"{words.counted(case.vehicles, 'later departure')}."
-        for case in part.late_finishes
+    if not part.late_finishes:
+        return list(part.warnings)
+    cases = part.late_finishes
+    last = "; ".join(" at ".join(filter(None, (case.line, words.clock(case.last_departure)))) for case in cases)
+    return [
+        *part.warnings,
+        f"Part of the crowd may leave after the last departure ({last}): the chance is "
+        f"{words.percent(max(case.chance for case in cases))}. With a late finish, around "
+        f"{words.clock(cases[0].letout)}, about {words.about(sum(case.people for case in cases))} people would miss "
+        f"it and need {words.counted(sum(case.vehicles for case in cases), 'later departure')}.",
     ]
-    return [*part.warnings, *late]
 
 
 def by_phase(departures: Sequence[Departure]) -> list[list[Departure]]:

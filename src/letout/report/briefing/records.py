@@ -63,4 +63,5 @@ class Briefing:
     stale_sources: Sequence[StaleSource] = ()
     failures: Sequence[Failure] = ()
     hotspots: Sequence[RecentHotspot] = ()
+    supposing: Sequence[str] = ()  # the changes tried, if this is a what-if
     good_for: timedelta = timedelta(hours=26)  # the next nightly run is overdue by then

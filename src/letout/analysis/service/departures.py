@@ -1,0 +1,136 @@
+"""One night's extra departures on every route."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+
+from letout.analysis.service.fleet import Fleet, away, shared_out
+from letout.analysis.service.late import late_finish
+from letout.analysis.service.lines import Line
+from letout.analysis.service.nights import Night
+from letout.analysis.service.results import Departure, EventPlan
+from letout.analysis.service.runs import Run, run_of, ticks_of
+from letout.analysis.service.search import fewest_departures
+from letout.core import words
+from letout.core.clock import service_day
+from letout.core.settings.service import ServiceSettings
+
+
+def plan_departures(night: Night, lines: Sequence[Line], service: ServiceSettings) -> tuple[list[EventPlan], list[str]]:
+    """Each event's plan, and notes on the night."""
+    ticks, patience = ticks_of(night, service.max_wait_minutes)
+    runs = [run_of(night, line, service, ticks, patience) for line in lines]
+    required = paths_required(service.confidence, len(night.total))
+    wanted = _schedules(runs, required, [None] * len(runs))
+    fleets = _fleets(runs, wanted)
+    extras = _schedules(runs, required, fleets) if any(fleets) else wanted
+    served = _served(runs, extras)
+
+    departures = defaultdict(list)
+    for run, extra in zip(runs, extras, strict=True):
+        for tick in np.flatnonzero(extra):
+            which, phase = night.cause(ticks[max(tick - patience, 0)], ticks[tick + 1])
+            moment, line = night.local(ticks[tick + 1]), run.line
+            departure = Departure(
+                moment, phase, int(extra[tick]), line.route, line.direction, None, line.pattern(moment)
+            )
+            departures[which].append(departure)
+
+    shortages = _shortages(runs, wanted, served.mean(), service) if served.sum() < required else ()
+    main = int(np.argmax([impact.extra.middle for impact in night.impacts]))
+    without = _served(runs, [extra * 0 for extra in extras])
+    plans = []
+    for which, impact in enumerate(night.impacts):
+        crowd = night.crowds[which] * (service.riders_per_count or 1)
+        late = (
+            late_finish(night, impact, crowd * run.line.share, run.line, run.regular, service.min_load * run.line.load)
+            for run in runs
+        )
+        plans.append(
+            EventPlan(
+                impact.event,
+                impact.extra,
+                impact.letout,
+                tuple(sorted(departures[which], key=lambda departure: departure.time.timestamp())),
+                float(served.mean()),
+                float(without.mean()),
+                _most_away(runs, extras),
+                tuple(filter(None, late)),
+                shortages if departures[which] or which == main else (),
+            )
+        )
+    return plans, _notes(night, runs, ticks)
+
+
+def paths_required(confidence: float, paths: int) -> int:
+    return ceil(round(confidence * paths, 6))
+
+
+def _schedules(runs: Sequence[Run], required: int, fleets: Sequence[Fleet | None]) -> list[np.ndarray]:
+    """A night is served only if every route is, so each is planned on the paths that those before it serve."""
+    paths = np.arange(runs[0].queue.paths)
+    extras = []
+    for run, fleet in zip(runs, fleets, strict=True):
+        queue = run.queue.on(paths)
+        extras.append(fewest_departures(queue, required, fleet))
+        served = queue.under(extras[-1]).served
+        if served.sum() >= required:
+            paths = paths[served]
+    return extras
+
+
+def _fleets(runs: Sequence[Run], wanted: Sequence[np.ndarray]) -> list[Fleet | None]:
+    """The vehicles that each route may use; none is limited if all can have what they want."""
+    limits: list[Fleet | None] = [None] * len(runs)
+    short = False
+    for pool in _pools(runs):
+        spare = runs[pool[0]].line.spare or 0
+        needs = [_most_away([runs[i]], [wanted[i]]) for i in pool]
+        if _most_away([runs[i] for i in pool], [wanted[i] for i in pool]) > spare:
+            short = True
+        for i, vehicles in zip(pool, shared_out(spare, needs) if any(needs) else needs, strict=True):
+            limits[i] = Fleet(vehicles, runs[i].round_trip)
+    return limits if short else [None] * len(runs)
+
+
+def _pools(runs: Sequence[Run]) -> list[list[int]]:
+    limited = [i for i, run in enumerate(runs) if run.line.spare is not None]
+    shared = [i for i in limited if runs[i].line.shares_fleet]
+    return [pool for pool in (shared, *([i] for i in limited if i not in shared)) if pool]
+
+
+def _shortages(
+    runs: Sequence[Run], wanted: Sequence[np.ndarray], chance: float, service: ServiceSettings
+) -> tuple[str, ...]:
+    lacks = []
+    for pool in _pools(runs):
+        line, needed = runs[pool[0]].line, _most_away([runs[i] for i in pool], [wanted[i] for i in pool])
+        if needed > (line.spare or 0):
+            lacks.append(f"{needed} are needed{'' if line.shares_fleet else f' on {line.name}'} and {line.spare} spare")
+    return (
+        f"Too few vehicles: {'; '.join(lacks)}. The chance that nobody waits over "
+        f"{words.counted(service.max_wait_minutes, 'minute')} is {words.percent(chance)}, "
+        f"not {words.percent(service.confidence)}.",
+    )
+
+
+def _served(runs: Sequence[Run], extras: Sequence[np.ndarray]) -> np.ndarray:
+    return np.all([run.queue.under(extra).served for run, extra in zip(runs, extras, strict=True)], axis=0)
+
+
+def _most_away(runs: Sequence[Run], extras: Sequence[np.ndarray]) -> int:
+    return int(np.sum([away(extra, run.round_trip) for run, extra in zip(runs, extras, strict=True)], axis=0).max())
+
+
+def _notes(night: Night, runs: Sequence[Run], ticks: np.ndarray) -> list[str]:
+    notes = []
+    for run in runs:
+        on = f" on {run.line.name}" if run.line.name else ""
+        if not run.queue.regular.any():
+            day = words.day(service_day(night.local(ticks[0])))
+            notes.append(f"There is no regular service{on} in the hours of the events of {day}.")
+        if run.crowded:
+            notes.append(f"Ordinary demand alone can overfill regular service{on}, and the plan makes up for that too.")
+    return notes
