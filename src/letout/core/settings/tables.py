@@ -1,8 +1,16 @@
 """Settings for reading a site's tables."""
 
-from letout.core.settings.base import Section
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from letout.core.settings.base import OneOrMany, Section
 
 
 class TableSettings(Section):
-    count_column: str | None = None
-    day_first: bool | None = None
+    count_column: str | None = Field(None, description="The column of the counts file that holds this site's demand.")
+    count_site: OneOrMany[Annotated[str, BeforeValidator(str)]] = Field(
+        (), description="This site's name or stop id in a counts file that lists many. Several are added up."
+    )
+    day_first: bool | None = Field(None, description="Whether 03/04/2024 is 3 April, where the file does not show it.")
+    decimal: Literal[".", ","] | None = Field(None, description="The counts' decimal mark, where 1.234 is unclear.")

@@ -1,0 +1,162 @@
+"""Delimited text, workbooks and Parquet as cells, indexed by the row numbers that a spreadsheet shows."""
+
+import csv
+import gzip
+import io
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from datetime import timedelta
+from itertools import islice
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+import python_calamine
+from bs4.dammit import UnicodeDammit
+
+from letout.core.errors import InputError
+from letout.readers.headers import ROWS_SEARCHED, distinct_names, find_header
+
+MAX_BYTES = 500_000_000
+MAX_CELLS = 100_000_000
+MAX_COLUMNS = 5_000
+
+TEXT = pd.ArrowDtype(pa.string())
+SHEET = "sheet"
+
+_SEPARATORS = ",;\t|"
+_HEAD_CHARACTERS = 100_000
+_LAST_ROW = "\x1e"
+
+
+def check_size(name: str, size: int, limit: int = MAX_BYTES, unit: str = "bytes") -> None:
+    if size > limit:
+        raise InputError(f"{name}: holds over {limit:,} {unit}. Keep only the rows and columns that are needed")
+
+
+def read_cells(data: bytes, name: str, expected: Collection[str]) -> pd.DataFrame:
+    """The format is told by the content, as names mislead."""
+    try:
+        if data.startswith(b"\x1f\x8b"):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+        check_size(name, len(data))
+        if data.startswith(b"PAR1"):
+            return _parquet(data, name)
+        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            return _workbook(data, name, expected)
+        return _delimited(decoded(data), name, expected)
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, csv.Error, pa.ArrowException) as error:
+        raise InputError(f"{name}: is damaged ({error}). Save it again as CSV, Excel or Parquet") from None
+    except python_calamine.CalamineError as error:
+        raise InputError(f"{name}: is not a readable workbook ({error}). Save it again as Excel or CSV") from None
+
+
+def decoded(data: bytes) -> str:
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def frame_cells(frame: pd.DataFrame) -> pd.DataFrame:
+    """A DataFrame's columns, and its index if that says anything."""
+    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+        frame = frame.reset_index(allow_duplicates=True)
+    return frame.set_axis(distinct_names(frame.columns), axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
+
+
+def _parquet(data: bytes, name: str) -> pd.DataFrame:
+    file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+    check_size(name, file.metadata.num_rows * file.metadata.num_columns, MAX_CELLS, "cells")
+    return frame_cells(file.read().to_pandas())
+
+
+def _workbook(data: bytes, name: str, expected: Collection[str]) -> pd.DataFrame:
+    """The sheet with the best header, and every other with the same one, such as a sheet for each year."""
+    if data.startswith(b"PK"):
+        check_size(name, sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()))
+    book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+    sheets = []
+    for sheet in book.sheets_metadata:
+        if sheet.visible == python_calamine.SheetVisibleEnum.Visible:
+            cells = book.get_sheet_by_name(sheet.name)
+            check_size(name, cells.total_height * cells.total_width, MAX_CELLS, "cells")
+            rows = cells.to_python(skip_empty_area=False)
+            header = find_header(rows, expected)
+            if len(rows) > header.position:
+                sheets.append((header.likeness, sheet.name, _sheet_cells(rows, header.position)))
+    if not sheets:
+        return pd.DataFrame()
+    _, _, best = max(sheets, key=lambda sheet: (sheet[0][0], sheet[2].size))
+    alike = {title: cells for _, title, cells in sheets if cells.columns.equals(best.columns)}
+    if len(alike) == 1:
+        return best
+    return pd.concat(
+        cells.assign(**{SHEET: title}).rename(index=lambda row, title=title: f'{row} of sheet "{title}"')
+        for title, cells in alike.items()
+    )
+
+
+def _sheet_cells(rows: Sequence[Sequence[object]], header: int) -> pd.DataFrame:
+    names = distinct_names([as_text(cell) for cell in rows[header]])
+    cells = pd.DataFrame(rows[header + 1 :], columns=names, index=range(header + 2, len(rows) + 1), dtype=object)
+    return cells.where(cells != "").infer_objects()
+
+
+def as_text(cell: object) -> str:
+    """A typed cell as a person would have typed it."""
+    if isinstance(cell, timedelta):
+        return "{:02.0f}:{:02.0f}".format(*divmod(cell.total_seconds() / 60, 60))
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def _delimited(text: str, name: str, expected: Collection[str]) -> pd.DataFrame:
+    text = text.rstrip("\0\x1a")
+    if "\0" in text:
+        raise InputError(f"{name}: is not a table. Save it as CSV (UTF-8), Excel or Parquet")
+    heads = {mark: list(islice(_rows(text[:_HEAD_CHARACTERS], mark), ROWS_SEARCHED)) for mark in _SEPARATORS}
+    headers = {mark: find_header(rows, expected) for mark, rows in heads.items()}
+    separator = max(headers, key=lambda mark: headers[mark].likeness)
+    if not text.strip():
+        return pd.DataFrame()
+    position = headers[separator].position
+    names = distinct_names(heads[separator][position])
+    check_size(name, len(names), MAX_COLUMNS, "columns")
+    check_size(name, len(names) * (text.count("\n") or text.count("\r")), MAX_CELLS, "cells")
+    table = _even_rows(text, separator, names) or _uneven_rows(text, separator, names, position, name)
+    cells = table.to_pandas(types_mapper=pd.ArrowDtype)
+    return cells.set_axis(pd.RangeIndex(1, len(cells) + 1)).iloc[position + 1 :]
+
+
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    csv.field_size_limit(MAX_BYTES)
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+
+
+def _even_rows(text: str, separator: str, names: list[str]) -> pa.Table | None:
+    """Arrow is ten times as fast, but needs rows of one length and tidy quotes."""
+    if text.count('"') % 2 or f'{separator} "' in text:
+        return None
+    try:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(text.encode()),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+
+
+def _uneven_rows(text: str, separator: str, names: list[str], header: int, name: str) -> pa.Table:
+    columns: list[list[str]] = [[] for _ in names]
+    for number, row in enumerate(_rows(f"{text}\n{_LAST_ROW}", separator), 1):
+        if row == [_LAST_ROW]:
+            return pa.table([pa.array(column, pa.string()) for column in columns], names)
+        if len(row) > len(names) and number > header and "".join(row[len(names) :]).strip():
+            raise InputError(
+                f"{name}, row {number}: has {len(row)} cells, and the header has {len(names)}. "
+                f'Put quotes around any value that holds "{separator}"'
+            )
+        for column, cell in zip(columns, row + [""] * (len(names) - len(row)), strict=False):
+            column.append(cell)
+    raise InputError(f'{name}, row {number}: a quote (") is never closed. Close it, or remove it')

@@ -1,0 +1,122 @@
+"""Timed rows onto a regular grid of slots, through gaps and both changes of the clocks."""
+
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from letout.core.errors import InputError
+from letout.core.series import DAY, HOUR, Counts
+from letout.readers.tables import Table
+from letout.readers.times import Times
+
+SHORTEST_STEP = pd.Timedelta(minutes=5)
+MAX_SLOTS = 5_000_000
+# This many equal, longer steps in a row are another resolution, not gaps.
+_CHANGED_STEP_ROWS = 24
+
+
+def describe_step(step: pd.Timedelta) -> str:
+    unit, length = next(
+        (u, n) for u, n in (("day", 86400), ("hour", 3600), ("minute", 60)) if not step.total_seconds() % n
+    )
+    number = int(step.total_seconds() // length)
+    return f"{number} {unit}{'' if number == 1 else 's'}"
+
+
+def regular_counts(table: Table, times: Times, values: np.ndarray, zone: ZoneInfo) -> Counts:
+    """Infer the step, and give every slot its row's value or NaN. The arguments have a row each in common."""
+    # Loggers and spreadsheets are a second or two off.
+    wall = (times.wall + np.timedelta64(30, "s")).astype("datetime64[m]").astype("datetime64[s]")
+    times = Times(wall, times.offset, times.has_time, times.length)
+    stated = ~np.isnan(times.offset)
+    newest_first = wall[0] > wall[-1]
+    seen_before = pd.Index(wall).duplicated(keep="last" if newest_first else "first")
+    instants = times.instants(zone, second_pass=seen_before)
+    utc = instants.tz_convert(None).to_numpy()
+    local = np.where(stated, instants.tz_localize(None).to_numpy(), wall)
+
+    step = _step(table, utc if stated.all() else local)
+    if step == DAY:
+        written_as_days = (wall == wall.astype("datetime64[D]")).all()
+        days = (wall if written_as_days else local).astype("datetime64[D]")
+        return _fill(table, days, values, step, zone, follows_clock=True)
+    if step > HOUR and (_on_grid(local, step).all() or not _on_grid(utc, step).all()):
+        return _fill(table, local, values, step, zone, follows_clock=True)
+
+    # A row in the hour that the clocks skip names no real time.
+    real = np.flatnonzero(instants.tz_localize(None).to_numpy() == local)
+    # A repeated hour that is listed once holds both passes, so each gets half.
+    later = times.instants(zone, second_pass=True).tz_convert(None).to_numpy()
+    once = np.flatnonzero(
+        (later != utc) & ~np.isin(later, utc[later == utc][np.isin(wall[later == utc], wall[later != utc])])
+    )
+    once = once[_on_grid(np.concatenate([utc, later[once]]), step)[len(utc) :]]
+    values = values.copy()
+    values[once] /= 2
+    rows = np.concatenate([real, once])
+    moments = np.concatenate([utc[real], later[once]])
+    return _fill(
+        table.rows(rows) if len(once) or len(real) < len(table) else table, moments, values[rows], step, zone, False
+    )
+
+
+def _step(table: Table, moments: np.ndarray) -> pd.Timedelta:
+    """The commonest distance between rows."""
+    distinct, rows = np.unique(moments, return_index=True)
+    if len(distinct) < 2:
+        raise InputError(
+            f"{table.name}: has counts for only one time. It needs a row for each slot, for 14 days or more"
+        )
+    gaps = np.diff(distinct)
+    lengths, frequencies = np.unique(gaps, return_counts=True)
+    step = pd.Timedelta(lengths[frequencies.argmax()])
+    if not SHORTEST_STEP <= step <= DAY:
+        fix = (
+            "Add them up to 5 minutes or more; `letout count` does so for trips" if step < DAY else "Give daily counts"
+        )
+        problem = f"rows are {describe_step(step)} apart, and the step must be from 5 minutes to a day. {fix}"
+        raise table.error(rows[np.argmax(gaps == step) + 1], problem)
+    starts = np.flatnonzero(np.r_[True, gaps[1:] != gaps[:-1]])
+    changed = starts[(np.diff(np.r_[starts, len(gaps)]) >= _CHANGED_STEP_ROWS) & (gaps[starts] != step)]
+    if len(changed):
+        other = describe_step(pd.Timedelta(gaps[changed[0]]))
+        problem = f"rows from here are {other} apart, and most are {describe_step(step)} apart. Add them up to one step"
+        raise table.error(rows[changed[0]], problem)
+    return step
+
+
+def _on_grid(moments: np.ndarray, step: pd.Timedelta) -> np.ndarray:
+    phases = moments.astype("datetime64[m]").astype("int64") % (step // pd.Timedelta(minutes=1))
+    return phases == np.bincount(phases).argmax()
+
+
+def _fill(
+    table: Table, moments: np.ndarray, values: np.ndarray, step: pd.Timedelta, zone: ZoneInfo, follows_clock: bool
+) -> Counts:
+    """`moments` are naive: on the wall clock if the slots follow it, and else in UTC."""
+    if not len(moments):
+        raise InputError(f"{table.name}: has only times that the clocks skipped. Check the time zone")
+    if not (on_grid := _on_grid(moments, step)).all():
+        problem = f"its time is off the step of {describe_step(step)} that other rows keep. Correct or remove the row"
+        raise table.error(int(np.argmin(on_grid)), problem)
+    moments = moments.astype("datetime64[s]")
+    stride = step.to_timedelta64().astype("timedelta64[s]")
+    positions = (moments - moments.min()) // stride
+    if positions.max() >= MAX_SLOTS:
+        stray = int(np.argmax(np.abs(positions - np.median(positions))))
+        raise table.error(stray, f"its date makes the series over {MAX_SLOTS:,} slots long. Correct or remove the row")
+    filled = np.full(positions.max() + 1, np.nan)
+    measured = ~np.isnan(values)
+    filled[positions[measured]] = values[measured]
+    if (clashes := measured & (filled[positions] != values)).any():
+        first = int(np.argmax(clashes))
+        other = np.flatnonzero(measured & (positions == positions[first]))[-1]
+        problem = f"has the same time as row {table.cells.index[first]}, and another count. Keep one, or add them up"
+        raise table.error(other, problem)
+    index = pd.DatetimeIndex(moments.min() + np.arange(len(filled)) * stride, name="time").as_unit("ns")
+    if follows_clock:
+        index = index.tz_localize(zone, ambiguous=np.ones(len(index), bool), nonexistent="shift_forward")
+    else:
+        index = index.tz_localize("UTC").tz_convert(zone)
+    return Counts(pd.Series(filled, index, name="count"), step, follows_clock)

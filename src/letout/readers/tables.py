@@ -1,0 +1,136 @@
+"""A user's table, with the row numbers that its messages name."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from letout.core.errors import InputError
+from letout.readers.formats import TEXT, as_text, check_size, frame_cells, read_cells
+from letout.readers.headers import key, keys
+
+# What people and programs write for "no value".
+BLANKS = frozenset(
+    ("", "-", "--", "---", "–", "—", ".", "..", "?", "na", "n/a", "n.a.", "#n/a", "nan", "nat", "<na>", "null", "none")
+)
+_SUMMARY = (
+    r"(?i)^(?:#|(?:(?:grand|sub|daily|weekly|monthly)[ -]?)?(?:totals?|sum|summe|gesamt|totaal|totale|average|mean)"
+    r"\s*(?:[:(].*|for .*|[-/\d ]*)$)"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    cells: pd.DataFrame  # indexed by row number; text, or typed where the format has types
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        columns = list(reversed(self.cells.columns))
+        return {keys(column)[1]: column for column in columns} | {key(column): column for column in columns}
+
+    def find(self, *names: str) -> str | None:
+        """The column with the first of these names, whatever its case, spacing and remark in brackets."""
+        for name in names:
+            if column := name if name in self.cells else self._by_key.get(key(name)):
+                return column
+        return None
+
+    def require(self, *names: str) -> str:
+        if column := self.find(*names):
+            return column
+        raise self.lacks(f'no "{names[0]}" column', f'Name one "{names[0]}" in the header row')
+
+    def text(self, column: str | None) -> pd.Series:
+        """A column's trimmed text. Blank cells, and all cells of no column, are empty."""
+        if column is None:
+            return pd.Series("", self.cells.index, TEXT)
+        cells = self.cells[column]
+        if cells.dtype != TEXT:
+            codes, values = pd.factorize(cells.map(str, na_action="ignore") if _holds_lists(cells) else cells)
+            cells = pd.Series(pd.array([*map(as_text, values), ""], TEXT).take(codes), cells.index)
+        return cells.str.strip()
+
+    def texts(self, *names: str) -> list[str | None]:
+        """The cells of an optional column, with None for no value."""
+        return [None if cell.casefold() in BLANKS else cell for cell in self.text(self.find(*names)).tolist()]
+
+    def rows(self, chosen: np.ndarray) -> "Table":
+        """The rows chosen by a mask or by positions."""
+        return replace(self, cells=self.cells.iloc[chosen])
+
+    def error(self, position: int, problem: str) -> InputError:
+        return InputError(f"{self.name}, row {self.cells.index[position]}: {problem}")
+
+    def refuse(self, wrong: np.ndarray, column: str, problem: str) -> None:
+        """Raise for the first wrong row, if there is one, quoting its cell before the problem."""
+        if wrong.any():
+            position = int(np.argmax(wrong))
+            raise self.error(position, f'{column} "{self.text(column).iloc[position][:60]}" {problem}')
+
+    def lacks(self, problem: str, fix: str) -> InputError:
+        return InputError(f"{self.name}: has {problem}, only {listed(self.cells.columns)}. {fix}")
+
+
+def listed(names: Collection[object], most: int = 12) -> str:
+    shown = ", ".join(f'"{str(name)[:40]}"' for name in list(names)[:most])
+    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def read_table(source: Path | str | bytes, expected: Collection[str] = (), name: str | None = None) -> Table:
+    """Read CSV, Excel or Parquet. The `expected` column names tell the header from titles above it."""
+    name = name or ("the table" if isinstance(source, bytes) else str(source))
+    cells = read_cells(source if isinstance(source, bytes) else read_bytes(Path(source)), name, expected)
+    if cells.columns.empty:
+        raise InputError(f"{name}: is empty. It needs a header row, and rows of data below it")
+    return _data_rows(Table(name, cells))
+
+
+def table_from_frame(frame: pd.DataFrame | pd.Series, name: str) -> Table:
+    return Table(name, frame_cells(pd.DataFrame(frame)))
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        check_size(str(path), path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path, which is relative to the settings file") from None
+
+
+def _holds_lists(cells: pd.Series) -> bool:
+    return cells.dtype == object and not all(map(pd.api.types.is_hashable, cells))
+
+
+def _data_rows(table: Table) -> Table:
+    """Without empty rows, comments, totals and repeats of the header."""
+    dropped = np.zeros(len(table), bool)
+    unseen = np.arange(len(table))  # rows with nothing in the columns so far
+    for column in table.cells:
+        cells = table.cells[column].iloc[unseen]
+        if cells.dtype.kind in "iufbM":
+            unseen = unseen[cells.isna().to_numpy(bool)]
+        else:
+            text = Table(table.name, cells.to_frame()).text(column)
+            odd = (text.str.contains(_SUMMARY) | (text == column)).to_numpy(bool)
+            dropped[unseen[odd]] = _undated(table.rows(unseen[odd]), column)
+            unseen = unseen[(text == "").to_numpy(bool)]
+        if not len(unseen):
+            break
+    dropped[unseen] = True
+    return table.rows(~dropped) if dropped.any() else table
+
+
+def _undated(table: Table, label: str) -> np.ndarray:
+    """A show may be called "Total" or "#1 Hits", but then its row has a date."""
+    undated = np.ones(len(table), bool)
+    for column in table.cells.columns.drop(label) if len(table) else ():
+        dates = table.text(column).str.contains(r"\d[-/.]\d\d?[-/.]\d\d?(?:\d\d)?\b|[A-Za-z]{3}.*\d\d")
+        undated &= ~dates.to_numpy(bool)
+    return undated

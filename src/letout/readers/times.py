@@ -1,0 +1,183 @@
+"""Columns of dates and times. Each distinct day and time of day is parsed once, which makes long files quick."""
+
+import re
+from dataclasses import dataclass, fields
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from letout.readers.formats import TEXT
+from letout.readers.spellings import CLOCK_IN_CELL, NUMERIC_DAY, YEARS, Clock, parse_clock, parse_day, parse_serial
+from letout.readers.tables import BLANKS, Table
+
+UNKNOWN = BLANKS | {"tba", "tbc", "tbd", "all day", "all-day", "unknown"}
+# Spreadsheets and databases put a bare time of day on their first date.
+DAY_ZERO = r"^(?:1899-12-3[01]|1900-01-01|1970-01-01)[ t]"
+_CELL = (
+    rf"^(?P<before>|.*?(?:[ ,@_]|\dt))(?P<clock>{CLOCK_IN_CELL}.*?)"
+    r"(?P<after>(?:,? (?:on )?(?:\d+[-/.]\d+[-/.]\d+|(?:(?:\d+\w* )?[a-z]{3,} (?:\d+\w*,? )?)?(?:19|20)\d\d))?)$"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Times:
+    """A column's moments as they are written."""
+
+    wall: np.ndarray  # datetime64[s]; NaT where blank
+    offset: np.ndarray  # seconds east of UTC; NaN where none is stated
+    has_time: np.ndarray
+    length: np.ndarray  # seconds, where the cell is a range such as "7-10pm"; else NaN
+
+    def __getitem__(self, chosen: np.ndarray) -> "Times":
+        return Times(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    @property
+    def blank(self) -> np.ndarray:
+        return np.isnat(self.wall)
+
+    def instants(self, zone: ZoneInfo, second_pass: bool | np.ndarray = False) -> pd.DatetimeIndex:
+        """In the zone. A time in the hour that the clocks repeat is its first pass, unless `second_pass`."""
+        stated = ~np.isnan(self.offset)
+        utc = self.wall - _duration(np.nan_to_num(self.offset))
+        if not stated.all():
+            first_pass = ~np.broadcast_to(second_pass, len(utc))
+            local = pd.DatetimeIndex(self.wall).tz_localize(zone, ambiguous=first_pass, nonexistent="shift_forward")
+            utc = np.where(stated, utc, local.tz_convert(None).to_numpy())
+        return pd.DatetimeIndex(utc, tz="UTC").tz_convert(zone).as_unit("ns")
+
+    def datetimes(self, zone: ZoneInfo) -> list[datetime | None]:
+        return [None if pd.isna(moment) else moment for moment in self.instants(zone).to_pydatetime()]
+
+
+def read_times(
+    table: Table, column: str, zone: ZoneInfo, day_first: bool | None = None, clock: str | None = None
+) -> Times:
+    """Read a column of dates or moments, with the time of day from the column `clock` if there is one."""
+    cells = table.cells[column]
+    if pd.api.types.is_datetime64_any_dtype(cells):
+        times = _typed(table, column)
+    else:
+        codes, values = pd.factorize(table.text(column))
+        times = _written(table, column, codes, pc.utf8_lower(pa.array(values.array)), zone, day_first)[codes]
+    if clock is not None:
+        times = with_clock(times, table, clock, zone)
+    if re.search(r"(?i)(?:\b|_)(?:utc|gmt)\b", f"{column} {clock}"):
+        times = Times(
+            times.wall, np.where(times.has_time, np.nan_to_num(times.offset), np.nan), times.has_time, times.length
+        )
+    return times
+
+
+def with_clock(days: Times, table: Table, column: str, zone: ZoneInfo) -> Times:
+    """The same days, at the times of day in a column."""
+    codes, values = pd.factorize(table.text(column).str.lower())
+    texts = [re.sub(DAY_ZERO, "", value) for value in values.tolist()]
+    if all(text.isdecimal() or not text for text in texts) and any(len(text) > 2 for text in texts):
+        texts = [text and text.zfill(4) for text in texts]  # 0, 30, 100, 130
+    clocks, wrong = _clocks(texts, zone, dash_is_range=True)
+    table.refuse(wrong[codes], column, "is not a time of day. Write it as 19:30 or 7:30 pm")
+    start, offset, until = clocks[codes].T
+    given = ~np.isnan(start)
+    wall = np.where(given, days.wall.astype("datetime64[D]") + _duration(np.nan_to_num(start)), days.wall)
+    return Times(wall, np.where(given, offset, days.offset), given, until - start)
+
+
+def _duration(seconds: np.ndarray) -> np.ndarray:
+    return seconds.astype("int64").astype("timedelta64[s]")
+
+
+def _typed(table: Table, column: str) -> Times:
+    moments = pd.DatetimeIndex(table.cells[column])
+    table.refuse(np.asarray(moments.notna() & ~moments.year.isin(YEARS)), column, "is not a likely date. Correct it")
+    wall = moments.tz_localize(None).round("s").to_numpy().astype("datetime64[s]")
+    unknown = np.full(len(wall), np.nan)
+    offset = (moments.tz_localize(None) - moments.tz_convert(None)).total_seconds() if moments.tz else unknown
+    # A typed column cannot tell a day from its midnight.
+    has_time = (wall != wall.astype("datetime64[D]")) | (np.asarray(offset) == 0)
+    return Times(wall, np.asarray(offset), has_time & ~np.isnat(wall), unknown)
+
+
+def _written(
+    table: Table, column: str, codes: np.ndarray, values: pa.Array, zone: ZoneInfo, day_first: bool | None
+) -> Times:
+    (day_codes, day_texts), (clock_codes, clock_texts) = map(_distinct, split_cells(values))
+    day_first = _day_order(table, column, day_texts, day_codes[codes], day_first)
+    serials = [parse_serial(text) for text in day_texts]
+    days = np.array(
+        [
+            serial.replace(tzinfo=None) if serial else parse_day(text, day_first)
+            for text, serial in zip(day_texts, serials, strict=True)
+        ],
+        "datetime64[s]",
+    )
+    in_utc = np.array([bool(serial and serial.tzinfo) for serial in serials], bool)[day_codes]
+    blank = np.array([text in UNKNOWN for text in day_texts], bool)
+    # 19:00-05:00 has an offset, unless the column has the like of 19:00-22:00.
+    ranges = any(re.search(r"^\d\d?:\d\d-(?:1[3-9]|2\d):", text) for text in clock_texts)
+    clocks, wrong_clock = _clocks(clock_texts, zone, ranges)
+    start, offset, until = clocks[clock_codes].T
+    wrong = np.isnat(days)[day_codes] & ~(blank[day_codes] & np.isnan(start)) | wrong_clock[clock_codes]
+    table.refuse(wrong[codes], column, "is not a date or time. Write it as 2016-03-10 or 2016-03-10 19:30")
+    has_time = ~np.isnan(start) | in_utc | ((days != days.astype("datetime64[D]")) & ~blank)[day_codes]
+    wall = days[day_codes] + _duration(np.nan_to_num(start))
+    return Times(wall, np.where(in_utc, 0.0, offset), has_time, until - start)
+
+
+def split_cells(values: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """Each cell's date, and its time of day."""
+    if pc.all(pc.match_substring_regex(values, r"^(?:\d{4}-\d\d-\d\d(?:[ t]\d.*)?)?$")).as_py():
+        return pc.utf8_slice_codeunits(values, 0, 10), pc.utf8_slice_codeunits(values, 11, 80)
+    values = pc.replace_substring_regex(pc.utf8_slice_codeunits(values, 0, 80), r"[\s\pZ]+", " ")
+    parts = pc.extract_regex(values, _CELL)
+    before, clock, after = parts.flatten()
+    return pc.coalesce(pc.binary_join_element_wise(before, after, ""), values), pc.fill_null(clock, "")
+
+
+def _distinct(texts: pa.Array) -> tuple[np.ndarray, list[str]]:
+    codes, values = pd.factorize(pd.array(texts, TEXT))
+    return codes, [value.strip() for value in values.tolist()]
+
+
+def _clocks(texts: list[str], zone: ZoneInfo, dash_is_range: bool) -> tuple[np.ndarray, np.ndarray]:
+    """A row of `Clock` for each text, NaN where blank; and which texts are unreadable."""
+    zones = _zone_names(zone)
+    clocks = [Clock(np.nan) if text in UNKNOWN else parse_clock(text, zones, dash_is_range) for text in texts]
+    rows = np.array([clock or Clock(np.nan) for clock in clocks], float).reshape(-1, 3)
+    return rows, np.array([clock is None for clock in clocks], bool)
+
+
+def _zone_names(zone: ZoneInfo) -> dict[str, float | None]:
+    """UTC and the zone's own short names. Others, such as IST and CST, mean several things."""
+    names: dict[str, float | None] = {"local": None, zone.key.lower(): None}
+    for month in (1, 7):
+        moment = pd.Timestamp(2020, month, 1, tz=zone)
+        if (name := moment.tzname().lower()).isalpha():
+            names[name] = moment.utcoffset().total_seconds()
+            names[re.sub(r"[sd]t$", "t", name)] = None if name.endswith(("st", "dt")) else names[name]
+    return names | {"z": 0, "utc": 0, "gmt": 0}
+
+
+def _day_order(table: Table, column: str, texts: list[str], codes: np.ndarray, day_first: bool | None) -> bool:
+    """Whether the day comes first: as the column shows, else as set, else as the other columns show."""
+    dates = [re.search(NUMERIC_DAY, text) for text in texts]
+    first, second = np.array([(d["first"], d["second"]) if d else (0, 0) for d in dates], int).reshape(-1, 2).T
+    if (first > 12).any() or (second > 12).any():
+        shown = (first > 12).sum() >= (second > 12).sum()
+        order = "day, then month" if shown else "month, then day"
+        contrary = (second if shown else first) > 12
+        table.refuse(contrary[codes], column, f"is not {order}, as other rows are. Write all dates one way")
+        return bool(shown)
+    if day_first is not None or (first == second).all():
+        return bool(day_first)
+    if all(date["mark"] == "." for date in dates if date):
+        return True
+    others = pd.concat(table.text(other).drop_duplicates() for other in table.cells).str.extract(f"^{NUMERIC_DAY}")
+    over_twelve = (others[["first", "second"]].dropna().astype(int) > 12).any()
+    if over_twelve.sum() != 1:
+        fix = "Set day_first = true (day, then month) or day_first = false, or write dates as 2016-03-10"
+        table.refuse((first != second)[codes], column, f"could have the day or the month first. {fix}")
+    return bool(over_twelve["first"])

@@ -1,0 +1,122 @@
+"""Which columns say when a row is: one, or a date and a time, or a year, month, day, hour and minute."""
+
+import re
+from dataclasses import dataclass, replace
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pyarrow as pa
+
+from letout.readers.formats import TEXT
+from letout.readers.spellings import parse_day, parse_serial
+from letout.readers.tables import Table
+from letout.readers.times import DAY_ZERO, UNKNOWN, Times, read_times, split_cells
+
+MOMENT_NAMES = (
+    *("time_period_start", "datetime", "timestamp", "date and time", "start datetime", "local time", "start"),
+    *("interval start", "period start", "starts", "starts at", "start at", "from", "begin", "begins", "beginn"),
+    *("when", "ds", "dtstart", "period", "interval", "slot", "time utc", "timestamp utc", "datetime utc", "start utc"),
+)
+DAY_NAMES = (
+    *("start date", "date", "event date", "service date", "count date", "game date", "show date", "from date"),
+    *("datum", "fecha", "data", "day"),
+)
+CLOCK_NAMES = (
+    *("start time", "time", "event time", "show time", "time of day", "kick off", "hour", "hour of day", "hr"),
+    *("hour beginning", "hour ending", "uhrzeit", "zeit", "heure", "hora", "ora", "tijd", "stunde"),
+)
+TIME_NAMES = (*MOMENT_NAMES, *DAY_NAMES, *CLOCK_NAMES)
+
+_MIDNIGHT = re.compile(r"|0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? am")
+
+
+@dataclass(frozen=True, eq=False)
+class TimedTable:
+    table: Table
+    times: Times  # one for each row, none blank
+    columns: tuple[str, ...]  # those that the times came from
+
+
+def timed(table: Table, zone: ZoneInfo, day_first: bool | None, wanted: str = "time") -> TimedTable:
+    """Find and read each row's time. `wanted` is the column's name in our own files."""
+    table, parts = _with_parts_joined(table)
+    column, clock = _time_columns(table, wanted)
+    table = _without_footnotes(table, column)
+    times = read_times(table, column, zone, day_first, clock)
+    if times.blank.any():
+        if clock is None or times.blank[0] or (times.blank & ~times.has_time).any():
+            raise table.error(int(np.argmax(times.blank)), f'"{column}" has no date. Add one, or remove the row')
+        # A sheet with merged cells gives the date only in each day's first row.
+        dates = table.cells[column].where(table.text(column).to_numpy() != "").ffill()
+        table = replace(table, cells=table.cells.assign(**{column: dates}))
+        times = read_times(table, column, zone, day_first, clock)
+        table.refuse(times.blank, column, "is not a date. Add one, or remove the row")
+    if clock and _counts_hours_from_one(table, clock):
+        times = replace(times, wall=times.wall - np.timedelta64(1, "h"))
+    return TimedTable(table, times, (column, *([clock] if clock else []), *parts))
+
+
+def holds_dates(table: Table, column: str, serials: bool = True) -> bool:
+    return any(
+        (not day.isdecimal() or serials)
+        and (parse_day(day, True) or parse_day(day, False) or (serials and parse_serial(day)))
+        for day, _ in _sample(table, column)
+    )
+
+
+def _time_columns(table: Table, wanted: str) -> tuple[str, str | None]:
+    """The column with each row's date, and the one with its time of day if that stands apart."""
+    named = list(dict.fromkeys(filter(None, map(table.find, (wanted, *TIME_NAMES)))))
+    dated = [column for column in named if holds_dates(table, column)]
+    if not dated and wanted == "time":
+        dated = [column for column in table.cells if holds_dates(table, column, serials=False)][:1]
+    if not dated:
+        return table.find(*DAY_NAMES) or table.require(wanted, *TIME_NAMES), None
+    for column in dated:
+        if not all(_MIDNIGHT.fullmatch(clock) for _, clock in _sample(table, column)):
+            return column, None
+    taken = {*dated, *map(table.find, DAY_NAMES)}
+    clocks = (column for column in named if column not in taken and table.text(column).str.contains(r"\d|noon").any())
+    return dated[0], next(clocks, None)
+
+
+def _sample(table: Table, column: str) -> list[tuple[str, str]]:
+    """The date and the time of day of some cells from all over a column."""
+    spread = np.unique(np.r_[: min(len(table), 20), np.linspace(0, len(table) - 1, min(len(table), 23), dtype=int)])
+    cells = Table(table.name, table.cells[[column]]).rows(spread).text(column).str.lower().tolist()
+    filled = pa.array([cell for cell in cells if cell not in UNKNOWN and not re.match(DAY_ZERO, cell)], pa.string())
+    days, clocks = split_cells(filled)
+    return list(zip(days.to_pylist(), clocks.to_pylist(), strict=True))
+
+
+def _with_parts_joined(table: Table) -> tuple[Table, list[str]]:
+    year, month, day, hour, minute = map(table.find, ("year", "month", "day", "hour", "minute"))
+    joined = {}
+    if year and month and day and not any(holds_dates(table, c) for c in map(table.find, TIME_NAMES) if c):
+        joined[day] = table.text(year) + "-" + table.text(month) + "-" + table.text(day)
+    if hour and minute:
+        joined[hour] = table.text(hour) + ":" + table.text(minute).str.pad(2, fillchar="0")
+    cells = (
+        table.cells.assign(**{column: text.astype(TEXT) for column, text in joined.items()}) if joined else table.cells
+    )
+    return replace(table, cells=cells), [part for part in (year, month, day, hour, minute) if part]
+
+
+def _without_footnotes(table: Table, column: str) -> Table:
+    """Without last rows such as "Source: city counters", whose one cell starts with a word and is no date."""
+    end = len(table)
+    while end > max(len(table) - 20, 1) and len(table.cells.columns) > 1:
+        row = table.rows(np.array([end - 1]))
+        first, *others = (row.text(name).iloc[0] for name in row.cells.columns[:10])
+        if any(others) or not re.match(r"[^\d]{3}", first) or holds_dates(row, column):
+            break
+        if row.cells.columns[0] != column and not re.search(r"[:©*]|\d{4}", first):
+            break
+        end -= 1
+    return table.rows(np.arange(end)) if end < len(table) else table
+
+
+def _counts_hours_from_one(table: Table, clock: str) -> bool:
+    """Hours numbered 1 to 24 are named by their end."""
+    hours = set(table.text(clock).unique().tolist())
+    return {hour.removesuffix(":00").lstrip("0") for hour in hours} == set(map(str, range(1, 25)))

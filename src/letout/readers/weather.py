@@ -1,0 +1,91 @@
+"""Observed weather by hour or day, from a plain table or a NOAA file."""
+
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from letout.core.errors import InputError
+from letout.core.series import WEATHER_COLUMNS, WEATHER_MEASURES
+from letout.readers.headers import key
+from letout.readers.noaa import NOAA_NAMES, noaa_days, without_traces
+from letout.readers.numbers import read_numbers
+from letout.readers.tables import Table, read_table, table_from_frame
+from letout.readers.times import read_times
+from letout.readers.timing import TIME_NAMES, timed
+from letout.readers.units import MEASURES, Unit
+
+_MISSING_CODES = (-9999, -999.9, -999, -99.9, -99, 99.99, 999.9, 9999.9, 999, 9999)
+_COLUMNS = {
+    name + suffix: (measure, unit)
+    for measure, about in MEASURES.items()
+    for name in about.names
+    for suffix, unit in (*about.units.items(), ("", Unit(1)))
+}
+
+
+def read_weather(source: Path | str | bytes, zone: ZoneInfo, day_first: bool | None = None) -> pd.DataFrame:
+    """WEATHER_COLUMNS in order of time, in our units."""
+    return _weather(read_table(source, (*TIME_NAMES, *_COLUMNS, *NOAA_NAMES)), zone, day_first)
+
+
+def weather_from_frame(frame: pd.DataFrame, zone: ZoneInfo, day_first: bool | None = None) -> pd.DataFrame:
+    return _weather(table_from_frame(frame, "weather"), zone, day_first)
+
+
+def _weather(table: Table, zone: ZoneInfo, day_first: bool | None) -> pd.DataFrame:
+    if not len(table):
+        raise InputError(f"{table.name}: has no rows of weather below its header. Add them")
+    rows = timed(table, zone, day_first)
+    table, times = rows.table, rows.times
+    days = times.wall.astype("datetime64[D]")
+    issued = pd.DatetimeIndex(np.full(len(table), "NaT", "datetime64[ns]"), tz=zone)
+    if (noaa := noaa_days(table, days)) is not None:
+        return _weather_table(noaa, _midnights(noaa.index, zone), 24.0, issued[: len(noaa)])
+    measures = _measures(table)
+    if column := table.find("issued"):
+        issued = read_times(table, column, zone, day_first).instants(zone)
+    if (times.wall == days).all():
+        return _weather_table(measures, _midnights(days, zone), 24.0, issued)
+    moments = times.instants(zone, second_pass=pd.Index(times.wall).duplicated() & issued.isna())
+    gaps = np.diff(np.unique(moments.tz_convert(None))) / np.timedelta64(1, "h")
+    hours = float(np.median(gaps)) if len(gaps) else 1.0
+    if hours >= 23:
+        return _weather_table(measures, _midnights(moments.tz_localize(None).normalize(), zone), 24.0, issued)
+    return _weather_table(measures, moments, hours, issued)
+
+
+def _midnights(days: np.ndarray | pd.Index, zone: ZoneInfo) -> pd.DatetimeIndex:
+    naive = pd.DatetimeIndex(days).as_unit("ns")
+    return naive.tz_localize(zone, ambiguous=np.ones(len(naive), bool), nonexistent="shift_forward")
+
+
+def _weather_table(
+    measures: pd.DataFrame, time: pd.DatetimeIndex, hours: float, issued: pd.DatetimeIndex
+) -> pd.DataFrame:
+    """Rows for one time, as from two stations or overlapping downloads, are averaged so that no rain counts twice."""
+    rows = measures.reset_index(drop=True).reindex(columns=WEATHER_MEASURES).assign(time=time, issued=issued)
+    if rows.duplicated(["time", "issued"]).any():
+        rows = rows.groupby(["time", "issued"], dropna=False, as_index=False).mean()
+    return rows.assign(hours=hours).sort_values("time", ignore_index=True)[list(WEATHER_COLUMNS)]
+
+
+def _measures(table: Table) -> pd.DataFrame:
+    columns = {key(column): column for column in table.cells}
+    measures = {}
+    for name, (measure, unit) in _COLUMNS.items():
+        if name in columns and measure not in measures:
+            measures[measure] = _measure(table, columns[name], measure, unit)
+    if not measures:
+        raise table.lacks("no weather column", f"Name one or more of {', '.join(WEATHER_MEASURES)}")
+    return pd.DataFrame(measures)
+
+
+def _measure(table: Table, column: str, measure: str, unit: Unit) -> np.ndarray:
+    written = read_numbers(without_traces(table, column), column)
+    values = unit.converted(np.where(np.isin(written, _MISSING_CODES), np.nan, written))
+    about = MEASURES[measure]
+    fix = "If it is in Fahrenheit, end the column's name with _f" if measure.startswith("temp") else "Check its unit"
+    table.refuse((values < about.lowest) | (values > about.highest), column, f"is impossible as {measure}. {fix}")
+    return values
