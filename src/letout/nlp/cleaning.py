@@ -91,6 +91,10 @@ class _VisibleText:
         return "".join(self.parts)
 
 
+def is_web_address(text: str | None) -> bool:
+    return re.fullmatch(r"(?i)https?://[^\s\x00-\x1f]+", text or "") is not None
+
+
 def folded(text: str) -> str:
     """Lower-case words without accents or punctuation, for comparing names."""
     if not text.isascii():

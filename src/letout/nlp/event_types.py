@@ -23,7 +23,7 @@ TWO_TEAMS, YEAR_OF_RELEASE = 2.0, 2.5
 # A bare name at an arena is an act: a match nearly always says that it is one.
 NO_WORD_OF_SPORT = -1.5
 # Halls of these names hold all kinds of things, but seldom a match or a rave.
-STAGE = re.compile(r"\btheat(?:re|er)\b", re.I)
+STAGE = re.compile(r"\b(?:theat(?:re|er)|opera)\b", re.I)
 ON_A_STAGE = {"theatre": 1.0, "film": 1.0, "comedy": 1.0}
 # A venue's other events count for little until it has about this many.
 EVENTS_TO_KNOW_A_VENUE = 8

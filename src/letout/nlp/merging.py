@@ -158,6 +158,7 @@ def merged(members: Sequence[Listing]) -> Event:
         *(found for found in stating.event.evidence if found.field == "status"),
         *(found for listing in live for found in listing.event.evidence if found.field not in ("type", "status")),
         *(Evidence("merged", listing.source, listing.event.title) for listing in ranked if listing is not named),
+        *(Evidence("listing", listing.source, listing.event.event_id) for listing in ranked),
     ]
     return replace(
         named.event,

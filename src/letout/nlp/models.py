@@ -1,6 +1,7 @@
 """Asking a language model: from the cache if it can, or else from a child process that holds torch."""
 
 import atexit
+import functools
 import json
 import os
 import subprocess
@@ -9,6 +10,7 @@ import threading
 from base64 import b64decode
 from collections.abc import Sequence
 from contextlib import suppress
+from hashlib import blake2b
 from pathlib import Path
 
 from letout.core.errors import LetoutError
@@ -72,17 +74,28 @@ class _Worker:
 _workers: dict[int, _Worker] = {}
 
 
+def _cache_name(task: str, model: str) -> str:
+    """The spaCy pipeline is ours, so its answers hold only for as long as its rules are the same."""
+    return f"{task} {model} {_rules()}" if task == "phrases" else f"{task} {model}"
+
+
+@functools.cache
+def _rules() -> str:
+    files = (Path(__file__).with_name(name) for name in ("phrases.py", "phrases.toml"))
+    return blake2b(b"".join(file.read_bytes() for file in files), digest_size=8).hexdigest()
+
+
 def answers(task: str, model: str, texts: Sequence[str], cache: Path | None) -> list[bytes]:
     """The model's answer for each text. Each batch is kept as it is done, so that a killed run loses little."""
     distinct = list(dict.fromkeys(texts))
-    known = recall(cache, f"{task} {model}", distinct) if cache and distinct else {}
+    known = recall(cache, _cache_name(task, model), distinct) if cache and distinct else {}
     # Texts of like length need little padding.
     lacking = sorted((text for text in distinct if text not in known), key=len)
     batches = [lacking[first : first + BATCH] for first in range(0, len(lacking), BATCH)]
-    for batch in tracked(batches, f"Reading {len(lacking):,} texts with {model}") if batches else ():
+    for batch in tracked(batches, f"Reading {len(lacking):,} texts: {task}") if batches else ():
         worker = _workers.setdefault(os.getpid(), _Worker())
         fresh = dict(zip(batch, worker.ask(task, model, batch), strict=True))
         if cache:
-            remember(cache, f"{task} {model}", fresh)
+            remember(cache, _cache_name(task, model), fresh)
         known |= fresh
     return [known[text] for text in texts]

@@ -153,6 +153,13 @@ def stated_cues(text: str) -> dict[Cue, str]:
     return {cue: found[0] for cue, pattern in _CUES.items() for found in pattern.finditer(text) if _is_stated(found)}
 
 
+def without_cues(text: str) -> str:
+    """The text with every sign of a crowd's size taken out, stated or not."""
+    for pattern in _CUES.values():
+        text = pattern.sub("", text)
+    return text
+
+
 def _is_stated(found: re.Match[str]) -> bool:
     text, before = found.string, found.string[max(0, found.start() - 80) : found.start()]
     return not (

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from rapidfuzz.distance import OSA
 
 from letout.nlp.cleaning import folded, one_line
+from letout.nlp.days import MONTH
 from letout.nlp.status import bare_title
 
 _PASS = re.compile(
@@ -23,9 +24,8 @@ _EXTRA = re.compile(
     r"|not (?:an?|valid for) (?:\w+ )?(?:ticket|admission|entry))\b",
     re.I,
 )
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _ASIDE = re.compile(
-    rf"\b(?:on )?(?:\d\d?/\d\d?(?:/\d{{2,4}})?|{_MONTH} \d\d?(?:st|nd|rd|th)?(?:,? 20\d\d)?)\b"
+    rf"\b(?:on )?(?:\d\d?/\d\d?(?:/\d{{2,4}})?|{MONTH}\.? \d\d?(?:st|nd|rd|th)?(?:,? 20\d\d)?)\b"
     r"|\b\d\d?(?::\d\d)? ?[ap]m\b|\b(?:18|19|21)\+|\ball ages\b|[(\[]tonight[)\]]|\btickets?$",
     re.I,
 )
@@ -91,6 +91,12 @@ def performers(name: str, is_match: bool = False) -> tuple[str, ...]:
         names = _BILL.split(_HOSTED.split(lead)[0]) + [act for part in rest for act in _BILL.split(part)[1:]]
     trimmed = (_BILLING.sub("", act.strip()).strip(' -–—:|,*!"”') for act in names)
     return tuple(dict.fromkeys(act for act in trimmed if folded(act)))
+
+
+def place_words(venue: str) -> frozenset[str]:
+    """The words of a venue's name, without its address."""
+    name = folded(venue.split(",")[0]).replace("centre", "center").replace("theatre", "theater")
+    return frozenset(name.split()) - FILLER
 
 
 def shared_words(some: frozenset[str], others: frozenset[str]) -> int:

@@ -1,11 +1,11 @@
-"""The child process that holds torch. It answers a line of JSON with a line of JSON until its input closes."""
+"""The child process that holds torch and spaCy. It answers each line of JSON with another until its input closes."""
 
 import json
 import os
 import sys
 from base64 import b64encode
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 Model = Callable[[list[str]], list[bytes]]
@@ -23,10 +23,34 @@ def _encoder(name: str, local_files_only: bool) -> Model:
     return encode
 
 
-TASKS = {"embed": _encoder}
+def _entities(name: str, local_files_only: bool) -> Model:
+    from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
+
+    recognise = pipeline(
+        "token-classification",
+        model=AutoModelForTokenClassification.from_pretrained(name, local_files_only=local_files_only),
+        tokenizer=AutoTokenizer.from_pretrained(name, local_files_only=local_files_only, model_max_length=256),
+        aggregation_strategy="first",
+    )
+
+    def find(texts: list[str]) -> list[bytes]:
+        found = recognise(texts, batch_size=16)
+        return [json.dumps([(e["entity_group"], e["start"], e["end"]) for e in of_text]).encode() for of_text in found]
+
+    return find
 
 
-@cache
+def _phrases(venues: str, local_files_only: bool) -> Model:
+    # spaCy imports torch, so it belongs here too.
+    from letout.nlp.phrases import Phrases
+
+    return Phrases(json.loads(venues))
+
+
+TASKS = {"embed": _encoder, "entities": _entities, "phrases": _phrases}
+
+
+@lru_cache(maxsize=8)
 def _model(task: str, name: str) -> Model:
     # A model that is on disk is used without a word to the network.
     try:

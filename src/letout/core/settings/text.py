@@ -1,5 +1,7 @@
 """Settings for understanding event text."""
 
+from pydantic import Field
+
 from letout.core.records import EventType
 from letout.core.settings.base import OneOrMany, Section
 
@@ -7,10 +9,16 @@ from letout.core.settings.base import OneOrMany, Section
 class VenueSettings(Section):
     """How posts name a site's venue, and which accounts speak for it."""
 
-    aliases: OneOrMany[str] = ()
-    accounts: OneOrMany[str] = ()
+    aliases: OneOrMany[str] = Field((), description="Other names of the site's venues, as posts and titles write them.")
+    accounts: OneOrMany[str] = Field((), description="Handles whose posts are the venue's own word, written in full.")
 
 
 class TextSettings(Section):
-    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
-    type_examples: dict[EventType, OneOrMany[str]] = {}
+    encoder: str = Field(
+        "sentence-transformers/all-MiniLM-L6-v2", description="The sentence-transformers model: a name or a folder."
+    )
+    ner: str = Field("dslim/distilbert-NER", description="The model that finds names in posts: a name or a folder.")
+    type_examples: dict[EventType, OneOrMany[str]] = Field(
+        default_factory=dict,
+        description="Example titles for each type. Titles that hold or resemble one take its type.",
+    )

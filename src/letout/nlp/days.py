@@ -1,0 +1,266 @@
+"""The calendar days that informal English names, counted from the moment when it was written."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from letout.core.clock import service_day
+
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "ten": 10}
+FEASTS = {"christmas eve": (12, 24), "christmas day": (12, 25), "boxing day": (12, 26), "halloween": (10, 31)}
+FEASTS |= {"new years eve": (12, 31), "nye": (12, 31), "new years day": (1, 1), "valentines day": (2, 14)}
+# A range of up to this many days names each of them; a longer one, only its ends.
+LONGEST_RUN = 7
+
+MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
+)
+_WEEKDAY = (
+    r"(?:mon(?:day)?|tue(?:s(?:day)?)?|wed(?:s|nesday)?|thu(?:rs?(?:day)?)?|fri(?:day)?|sat(?:urday)?|sun(?:day)?)"
+)
+_NTH = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?(?![\w%]|[:.]\d\d\b(?!\d)| ?[ap]\.?m\b|,\d{3}\b)"
+_THROUGH = r" ?(?:[-–—]|to|thru|through|until|till?) ?"
+_NTHS = rf"{_NTH}(?:(?:{_THROUGH}|,? ?(?:&|\+|and) ?|, ?|/)(?:the )?{_NTH}(?! ?{MONTH}|/\d\d?/)){{0,6}}"
+_YEAR = r"(?:,? ?(?:19|20)\d\d\b|,? ['’]\d\d\b)"
+_COUNT = rf"(?:\d{{1,3}}|{'|'.join(NUMBERS)})"
+_DATES = (
+    r"(?P<iso>(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?)(?!\d)",
+    rf"(?P<month>{MONTH})\.? ?(?:the )?(?P<nths>{_NTHS})(?P<year>{_YEAR})?",
+    rf"(?P<nths_first>{_NTH}(?:(?:{_THROUGH}| ?(?:&|\+|and) ?|, ?){_NTH}){{0,6}}|\d\d?(?=[a-z]{{3}}))(?: of |[ -]?)"
+    rf"(?P<month_last>{MONTH})(?!\.? {_NTH})(?P<year_last>\.?{_YEAR}|-(?:20)?\d\d\b)?",
+    r"(?P<numeric>\d\d?(?P<mark>[-/.])\d\d?(?P=mark)(?:19|20)?\d\d|\d\d?/\d\d?)(?![\w%/]|[.:]\d)",
+    r"(?:(?<=on the )|(?<=day the )|(?<=day )|(?<=(?:fri|sat|sun|mon|tue|wed|thu) ))(?P<nth>\d\d?)(?:st|nd|rd|th)\b",
+)
+_DAYS = (
+    rf"(?:(?P<its_weekday>{_WEEKDAY})\b\.?(?: night| evening)?,? ?\(?(?:the )?)?(?:{'|'.join(_DATES)})",
+    rf"(?:(?P<which>this (?:coming|past)|this|next|nxt|last|coming|every|each) )?(?P<weekday>{_WEEKDAY})\b"
+    r"(?: (?:of )?(?P<which_week>next|last) week\b)?",
+    r"(?P<after_tomorrow>day after tomorrow)|(?P<before_yesterday>day before yesterday|night before last)",
+    r"(?P<tomorrow>tomm?orr?ow|tomm?oro?|tomoz|tmrw?|tmw|tmrrw|tmoro|2mor+ow?|2mrw?|2moz)s?\b",
+    r"(?P<today>(?:to|2)(?:da+y+|ni+ght+|nite)|tnite|tdy|this (?:morning|afternoon|arvo|evening|eve))s?\b",
+    r"(?P<yesterday>yesterday|yday|last (?:night|nite|evening))s?\b",
+    rf"(?P<ago>{_COUNT}) (?:day|night)s? ago\b|in (?P<ahead>{_COUNT}) days\b",
+    rf"(?P<later>{_COUNT}) (?P<unit>day|week)s? (?:from (?:today|tonight|now)|today|tonight)\b",
+    r"(?P<feast>christmas (?:eve|day)|boxing day|new year['’]?s (?:eve|day)|nye|valentine['’]?s day|(?<=on )halloween)\b",
+)
+_DAY = re.compile(rf"(?<![\w@$£€/])(?<!\d[.:])(?=\w)(?:{'|'.join(_DAYS)})", re.I | re.A)
+OFFSETS = {"before_yesterday": -2, "yesterday": -1, "today": 0, "tomorrow": 1, "after_tomorrow": 2}
+
+_PAST = re.compile(
+    r"\b(?:was|were|had|did|went|saw|came|took|won|lost|met|said|told|made|gave|got to|beat|fell|since|ago|thanks?"
+    r"|recap|highlights|(?:photos?|pics?|pictures?) from|(?!(?:excit|interest|add|announc|unit|limit|confirm|schedul"
+    r"|cancell?|postpon|mov|push|bor|tir|stok|pump|book|need|expect|invit|clos|call|reschedul|delay)ed)[a-z]{2,}[^\We]ed)\b"
+)
+_FUTURE = re.compile(
+    r"\b(?:will|\w+['’]ll|gonna|going|coming|come|join|tickets?|tix|until|till?|can['’]?t wait|ready|forward|upcoming"
+    r"|starts?|see (?:you|u|ya)|doors|next|due|set for|to be|hope|let['’]?s|catch|don['’]?t miss)\b"
+)
+_CLAUSE_END = re.compile(r"[.!?;]+\s|\n")
+# "Sat", "sun" and "wed" are words too.
+_BEFORE_A_DAY = re.compile(
+    r"(?:\b(?:on|till?|until|thru|by|fri|sat|mon|tues?|thu|thurs)\.?,? ?(?:and|[-&/+])? ?)$", re.I
+)
+_AFTER_A_DAY = re.compile(
+    r"\.?,? ?(?:@ ?\d|at \d|\d|night|nite|morning|afternoon|evening|(?:and|[-&/+]) ?s[au][tn]\b)", re.I
+)
+# Names of things, not days.
+_NAMED_BEFORE = re.compile(
+    r"\b(?:usa|the|black|cyber|ruby|taking back|good|palm|psychology|india|on any given) #?$", re.I
+)
+_NAMED_AFTER = re.compile(
+    r" (?:night (?:live|fever|lights)|times|telegraph|mail|school|league|show with|show starring)\b", re.I
+)
+_FRACTION = re.compile(
+    r" ?(?:of|off|price|way|hours?|hrs?|mins?|miles?|inch|cups?|tsp|lbs?|stars?|would|time|the|an?|days?|years?|done|full"
+    r"|marathon|sleeves?|people)\b",
+    re.I,
+)
+_SCORE = re.compile(
+    r"\b(?:rated?|rating|scored?|gave it|give it|went|odds|size|part|pt|page|ep|episode|a solid|day):? $", re.I
+)
+_COMMON_FRACTIONS = frozenset({"1/2", "1/3", "2/3", "1/4", "3/4", "10/10", "24/7", "9/11", "7/11", "5/5"})
+_DATE_CONTEXT = re.compile(
+    r"\b(?:on|until|till?|thru|from|to|sale|due|date|tonight|tomorrow|today)[:,]? \(?$|\d ?[-+&] ?$", re.I
+)
+_ORDINAL_OF_A_THING = re.compile(r" (?!(?:at|in|for|and|with|to|so|but|i|we|is|from|if|or|of this month)\b)[a-z]", re.I)
+_JOINS_A_RANGE = re.compile(rf"{_THROUGH}", re.I)
+
+
+class Day(NamedTuple):
+    """A day, and where the text names it."""
+
+    date: date
+    start: int
+    end: int
+
+
+def writes_day_first(zone: ZoneInfo) -> bool:
+    """Whether people there mean 3 November by "3/11"."""
+    return zone.key.startswith(
+        ("Europe/", "Africa/", "Australia/", "Asia/", "Pacific/Auckland", "America/Sao", "America/Arg")
+    )
+
+
+def named_days(text: str, written: datetime, day_first: bool = False) -> list[Day]:
+    """Every single day that the text names, in its order. `written` is local; `day_first` settles "3/11"."""
+    days: list[Day] = []
+    for found in _DAY.finditer(text):
+        try:
+            dates = list(_dates(found, written, day_first))
+            if dates and days and _JOINS_A_RANGE.fullmatch(text, days[-1].end, found.start()):
+                dates = _continued(days[-1].date, dates, found)
+        except (ValueError, OverflowError):
+            continue
+        days += [Day(day, *found.span()) for day in dates]
+    return days
+
+
+def _continued(first: date, dates: list[date], found: re.Match[str]) -> list[date]:
+    """The rest of a range such as "Fri-Sun". "Moved from Friday to Sunday" is none."""
+    last = _on_or_after(first, dates[0].weekday()) if found["weekday"] and not found["which"] else dates[0]
+    if re.search(r"(?i)mov|resched|postpon|push|chang|switch", found.string[: found.start()][-80:]):
+        return [last, *dates[1:]]
+    return [*_after(first, last), *dates[1:]]
+
+
+def _after(first: date, last: date) -> list[date]:
+    span = (last - first).days
+    return [first + timedelta(n) for n in range(1, span + 1)] if 0 < span < LONGEST_RUN else [last]
+
+
+def _dates(found: re.Match[str], written: datetime, day_first: bool) -> Iterator[date]:
+    today, kind = written.date(), found.lastgroup or ""
+    if kind in OFFSETS:
+        if found[0].istitle() and _is_a_name(found):
+            return
+        # At 01:00, "tonight was great" is of the evening just gone.
+        is_over = kind == "today" and "ni" in found[0].lower() and written.hour < 4 and _is_past(found)
+        yield service_day(written) if is_over else today + timedelta(OFFSETS[kind])
+    elif found["weekday"]:
+        yield from _weekday(found, today)
+    elif count := found["ago"] or found["ahead"] or found["later"]:
+        step = -1 if found["ago"] else 7 if (found["unit"] or "").lower() == "week" else 1
+        yield today + timedelta(step * int(NUMBERS.get(count.lower(), count)))
+    elif found["feast"]:
+        yield _in_likeliest_year(*FEASTS[re.sub("['’]", "", found["feast"].lower())], found, today)
+    elif found["iso"]:
+        yield date(*map(int, re.split(r"\D", found["iso"])))
+    elif found["numeric"]:
+        yield from _numeric(found, today, day_first)
+    elif found["nth"]:
+        yield from _day_of_month(found, today)
+    else:
+        yield from _with_month(found, today)
+
+
+def _is_a_name(found: re.Match[str]) -> bool:
+    before = _NAMED_BEFORE.search(found.string[max(0, found.start() - 14) : found.start()])
+    is_article = before and before[0].lower().startswith("the") and found["weekday"]
+    return bool((before and not is_article) or _NAMED_AFTER.match(found.string, found.end()))
+
+
+def _weekday(found: re.Match[str], today: date) -> Iterator[date]:
+    text, name = found.string, found["weekday"]
+    which = (found["which_week"] or found["which"] or "").lower()
+    if which in ("every", "each") or (not which and _is_a_name(found)):
+        return
+    if name.lower() in ("sat", "sun", "wed", "mon") and not which:
+        before = text[max(0, found.start() - 12) : found.start()]
+        is_word = re.search(r"(?i)\b(?:the|i|we|he|she|they|just|my|c)\W$", before)
+        is_marked = _BEFORE_A_DAY.search(before) or _AFTER_A_DAY.match(text, found.end())
+        if is_word or not (is_marked or (name.istitle() and name != "Sun" and before)):
+            return
+    weekday = WEEKDAYS.index(name[:3].lower())
+    this_week = today + timedelta(weekday - today.weekday())
+    coming = _on_or_after(today, weekday)
+    if which in ("next", "nxt"):
+        yield this_week + timedelta(7)
+    elif which in ("last", "this past"):
+        yield (this_week if found["which_week"] else coming) - timedelta(7)
+    else:
+        yield coming - timedelta(7) if coming != today and "coming" not in which and _is_past(found) else coming
+
+
+def _on_or_after(day: date, weekday: int) -> date:
+    return day + timedelta((weekday - day.weekday()) % 7)
+
+
+def _with_month(found: re.Match[str], today: date) -> Iterator[date]:
+    name, nths = found["month"] or found["month_last"], found["nths"] or found["nths_first"]
+    year = re.sub(r"\D", "", found["year"] or found["year_last"] or "")
+    is_sure = year or found["its_weekday"] or (nths[-1].isalpha() and (found["month"] or " of " in found[0]))
+    # "Only 5 may enter", and "the 1st may be best".
+    if name == "may" and not is_sure and found["month_last"] and re.match(r" [a-z]", found.string[found.end() :][:2]):
+        return
+    month = MONTHS.index(name[:3].lower()) + 1
+    first, *others = re.finditer(r"(\D*?)(\d+)(?:st|nd|rd|th)?", nths, re.I)
+    day = _in_year(year, month, int(first[2]), found, today)
+    yield day
+    for other in others:
+        if int(other[2]) <= day.day:
+            return
+        previous, day = day, day.replace(day=int(other[2]))
+        yield from _after(previous, day) if _JOINS_A_RANGE.match(other[1]) else [day]
+
+
+def _numeric(found: re.Match[str], today: date, day_first: bool) -> Iterator[date]:
+    first, second, year = [*re.split(r"\D", found["numeric"]), ""][:3]
+    before = found.string[max(0, found.start() - 14) : found.start()]
+    if not (year or found["its_weekday"]):
+        is_dated = _DATE_CONTEXT.search(before) or re.match(
+            r"(?i),? (?:at |@ ?|[+&-] ?)\d", found.string[found.end() :][:8]
+        )
+        is_ratio = _FRACTION.match(found.string, found.end()) or _SCORE.search(before)
+        if found["numeric"] == "24/7" or (not is_dated and (is_ratio or found["numeric"] in _COMMON_FRACTIONS)):
+            return
+    orders = [(int(first), int(second)), (int(second), int(first))]
+    valid = [(month, day) for month, day in (orders[::-1] if day_first else orders) if 1 <= month <= 12]
+    days = [_in_year(year, month, day, found, today) for month, day in valid]
+    yield from sorted(days, key=lambda day: not _fits_weekday(day, found))[:1]
+
+
+def _day_of_month(found: re.Match[str], today: date) -> Iterator[date]:
+    """Such as "on the 28th" and "Friday the 13th", but not "on the 3rd floor"."""
+    if not found["its_weekday"] and (
+        _ORDINAL_OF_A_THING.match(found.string, found.end()) or found.string[: found.start()][-7:].lower() != "on the "
+    ):
+        return
+    step = -1 if _is_past(found) else 1
+    near = (today + timedelta(step * n) for n in range(62))
+    yield from [day for day in near if day.day == int(found["nth"]) and _fits_weekday(day, found)][:1]
+
+
+def _fits_weekday(day: date, found: re.Match[str]) -> bool:
+    return not found["its_weekday"] or WEEKDAYS[day.weekday()] == found["its_weekday"][:3].lower()
+
+
+def _in_year(year: str, month: int, day: int, found: re.Match[str], today: date) -> date:
+    if not year:
+        return _in_likeliest_year(month, day, found, today)
+    century = 0 if len(year) == 4 else 2000 if 2000 + int(year) <= today.year + 10 else 1900
+    return date(century + int(year), month, day)
+
+
+def _in_likeliest_year(month: int, day: int, found: re.Match[str], today: date) -> date:
+    """The nearest, leaning the way that the clause's tense does, and agreeing with any weekday."""
+    is_leap_day = (month, day) == (2, 29)
+    years = [year for year in range(today.year - 1, today.year + 2) if not is_leap_day or year % 4 == 0]
+    cost_of_past = 0.3 if _is_past(found) else 6 if _FUTURE.search(found.string.lower()) else 2
+
+    def cost(candidate: date) -> tuple[bool, float]:
+        ahead = (candidate - today).days
+        return not _fits_weekday(candidate, found), ahead if ahead >= 0 else -ahead * cost_of_past
+
+    return min((date(year, month, day) for year in years), key=cost)
+
+
+def _is_past(found: re.Match[str]) -> bool:
+    """Whether the sentence around a day is in the past tense."""
+    before = _CLAUSE_END.split(found.string[max(0, found.start() - 150) : found.start()])[-1]
+    sentence = f"{before} {_CLAUSE_END.split(found.string[found.end() : found.end() + 80])[0]}".lower()
+    return bool(_PAST.search(sentence)) and not _FUTURE.search(sentence)

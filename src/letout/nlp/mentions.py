@@ -1,0 +1,197 @@
+"""Which event a post is about, and the events that only posts tell of."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from hashlib import blake2b
+
+from letout.core.clock import service_day
+from letout.core.records import Event, Evidence
+from letout.nlp.cleaning import folded
+from letout.nlp.posts import Reading
+from letout.nlp.schedule import When, starting_clock
+from letout.nlp.titles import FILLER, place_words, shared_words
+from letout.nlp.trust import agreed_time, confidence, heeding, source_of
+
+# A post that names an act and no day is about its next event, if that is this near.
+LOOK_AHEAD = timedelta(days=180)
+# A venue holds one crowd at a time.
+SAME_CROWD = timedelta(hours=3)
+_WHOLE_DAY = re.compile(r"\b(?:all|both|shows|performances|games|events|concerts)\b", re.I)
+
+
+@dataclass(eq=False)
+class Subject:
+    """An event, and the posts about it."""
+
+    event: Event
+    readings: list[Reading] = field(default_factory=list)
+    announced: list[tuple[Reading, When]] = field(default_factory=list)  # only if no calendar lists it
+
+    def __post_init__(self) -> None:
+        self.day = service_day(self.event.start, self.event.has_time)
+        self.acts = [words for act in self.event.performers or [self.event.title] if (words := _name_words(act))]
+        self.tags = {folded(act).replace(" ", "") for act in self.event.performers}
+
+    def named_by(self, reading: Reading) -> int:
+        """How many of its acts the post names. A team goes by its last word too: "Nets"."""
+        is_match = self.event.type == "sports"
+        return len(self.tags & reading.words) + sum(
+            shared_words(frozenset(act), reading.words) >= 0.75 * len(act) or (is_match and act[-1] in reading.words)
+            for act in self.acts
+        )
+
+
+def _name_words(name: str) -> list[str]:
+    return [word for word in folded(name).split() if word not in FILLER]
+
+
+class Subjects:
+    def __init__(self, events: Sequence[Event]) -> None:
+        self.all: list[Subject] = []
+        self._by_day: dict[date, list[Subject]] = defaultdict(list)
+        self._by_word: dict[str, list[Subject]] = defaultdict(list)
+        for event in events:
+            self.add(Subject(event))
+
+    def add(self, subject: Subject) -> None:
+        self.all.append(subject)
+        self._by_day[subject.day].append(subject)
+        for word in {*subject.tags, *(word for act in subject.acts for word in act)}:
+            named = self._by_word[word]
+            named.insert(bisect_left(named, subject.day, key=lambda other: other.day), subject)
+
+    def on(self, when: When, reading: Reading) -> list[Subject]:
+        """The events of that day that the post is about: by name, or else by being all that is on."""
+        there = [subject for subject in self._by_day.get(when.day, ()) if _is_there(subject, reading)]
+        best = max((subject.named_by(reading) for subject in there), default=0)
+        if best:
+            return _at_the_time([subject for subject in there if subject.named_by(reading) == best], when, reading)
+        if not (reading.site and reading.is_event) or (reading.notice and reading.title and _is_billed(reading)):
+            return []
+        if reading.title:
+            # Fans name a player or the support act, which the calendar does not.
+            there = [s for s in there if s.event.goes_ahead and not s.announced and not reading.is_official]
+        if when.has_time and not reading.notice:
+            there = [s for s in there if not s.event.has_time or abs(s.event.start - when.start) < SAME_CROWD]
+        chosen = _at_the_time(there, when, reading)
+        return chosen if len(chosen) == 1 or _WHOLE_DAY.search(reading.text) else []
+
+    def next_named(self, reading: Reading) -> list[Subject]:
+        """The next event of the act that a post names."""
+        today = service_day(reading.written)
+        near: dict[Subject, None] = {}
+        for word in sorted(reading.words & self._by_word.keys()):
+            named = self._by_word[word]
+            first, last = (bisect_left(named, day, key=lambda s: s.day) for day in (today, today + LOOK_AHEAD))
+            near |= dict.fromkeys(named[first:last])
+        scored = [(score, s) for s in near if _is_there(s, reading) and (score := s.named_by(reading))]
+        return [min(scored, key=lambda pair: (-pair[0], pair[1].event.start))[1]] if scored else []
+
+
+def _is_billed(reading: Reading) -> bool:
+    """Whether a notice names its act, as "Muse is cancelled" does and "cancelled due to Storm Jonas" does not."""
+    return not re.search(rf"(?i)(?:due to|because of|owing to)\b.*{re.escape(reading.title or '')}", reading.text)
+
+
+def _is_there(subject: Subject, reading: Reading) -> bool:
+    if reading.site or not reading.other_hall:
+        return True
+    said, listed = place_words(reading.venue or ""), place_words(subject.event.venue or "")
+    return bool(listed) and (said <= listed or listed <= said)
+
+
+def _at_the_time(subjects: list[Subject], when: When, reading: Reading) -> list[Subject]:
+    """Of a matinee and an evening show, the one that is meant, if the post tells."""
+    if len(subjects) < 2:
+        return subjects
+    is_moved = reading.notice and reading.notice.status in ("moved", "postponed")
+    old = [c for c in reading.clocks if not (is_moved and reading.notice and c.start >= reading.notice.start)]
+    if when.has_time and (starting_clock(old) or is_moved):
+        return [min(subjects, key=lambda subject: abs(subject.event.start - when.start))]
+    if re.search(r"(?i)matinee|afternoon|morning", reading.text):
+        return [subject for subject in subjects if 4 <= subject.event.start.hour < 17]
+    if re.search(r"(?i)night|nite|evening", reading.text):
+        return [subject for subject in subjects if not 4 <= subject.event.start.hour < 17]
+    return subjects
+
+
+def with_posts(
+    events: Sequence[Event], readings: Sequence[Reading], typed: Callable[[list[Event]], list[Event]]
+) -> list[Event]:
+    """The events with what posts say of them, and those that only posts announce, which `typed` gives a type."""
+    subjects = Subjects(events)
+    # Announcements come first, so that a post with less to say finds its event whenever it was written.
+    for reading in sorted(readings, key=lambda r: (not _can_add(r), r.written, r.post.id)):
+        times = [when for when in reading.coming if when is not reading.new_time]
+        about = [] if (reading.times and not reading.new_time) or times else _undated(subjects, reading)
+        for when in times:
+            found = subjects.on(when, reading)
+            if not found and _can_add(reading):
+                found = [Subject(_unlisted(reading, when), announced=[(reading, when)])]
+                subjects.add(found[0])
+            elif _can_add(reading):
+                for subject in found:
+                    subject.announced += [(reading, when)] * bool(subject.announced)
+            about += found
+        for subject in dict.fromkeys(about):
+            subject.readings.append(reading)
+    unlisted = [subject for subject in subjects.all if subject.announced]
+    for subject, event in zip(unlisted, typed([_announced(subject) for subject in unlisted]), strict=True):
+        subject.event = event
+    return [_heeded(subject, subjects) if subject.readings else subject.event for subject in subjects.all]
+
+
+def _undated(subjects: Subjects, reading: Reading) -> list[Subject]:
+    if not (reading.site or reading.is_event or reading.cues):
+        return []
+    found = subjects.next_named(reading)
+    if found or not (reading.is_official and reading.notice and reading.clocks and not reading.title):
+        return found
+    # "Show pushed to 9" is of today's.
+    return subjects.on(When(reading.written, False, None, None, "", 0), reading)
+
+
+def _heeded(subject: Subject, subjects: Subjects) -> Event:
+    readings = sorted(subject.readings, key=lambda reading: reading.written)
+    moves = [(reading, reading.new_time) for reading in readings if reading.is_official and reading.new_time]
+    relisted = [s.event for r, when in moves for s in subjects.on(when, r) if s is not subject and s.named_by(r)]
+    return heeding(subject.event, readings, relisted)
+
+
+def _can_add(reading: Reading) -> bool:
+    is_on = reading.notice is None or reading.notice.status == "sold_out"
+    return bool(reading.is_event and reading.site and reading.title and is_on)
+
+
+def _unlisted(reading: Reading, when: When) -> Event:
+    assert reading.title
+    key = f"{reading.site} {when.day} {' '.join(_name_words(reading.title))}"
+    return Event(
+        reading.title,
+        when.start,
+        when.has_time,
+        description=reading.text,
+        venue=reading.venue,
+        url=reading.post.url,
+        first_seen=reading.written,
+        event_id=f"post-{blake2b(key.encode(), digest_size=5).hexdigest()}",
+        performers=reading.performers,
+        evidence=(Evidence("title", source_of(reading), reading.text[:200]),),
+    )
+
+
+def _announced(subject: Subject) -> Event:
+    reading, when = agreed_time(subject.announced)
+    return replace(
+        subject.event,
+        start=when.start,
+        has_time=when.has_time,
+        doors=when.doors,
+        end=when.end,
+        probability=confidence([reading for reading, _ in subject.announced]),
+        evidence=(*subject.event.evidence, Evidence("start", source_of(reading), when.words)),
+    )

@@ -1,0 +1,210 @@
+"""What a post says: whether it announces an event, and whose, where and when."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from letout.core.clock import service_day
+from letout.core.records import Cue, Post
+from letout.core.settings import Site
+from letout.nlp.cleaning import LINK, folded, plain_text
+from letout.nlp.clocks import Clock
+from letout.nlp.days import named_days, writes_day_first
+from letout.nlp.event_types import Described
+from letout.nlp.models import answers
+from letout.nlp.schedule import BLANK, When, on_the_day_written, schedule
+from letout.nlp.status import Notice, stated_cues, stated_status
+
+LONGEST_POST = 2000
+# An announcement needs a day to come, and this many points.
+POINTS_NEEDED = 4
+POINTS = {"venue": 3, "hall": 3, "at": 1, "event": 3, "outing": 1, "act": 0.5, "clock": 1, "broadcast": -2}
+FURTHEST_AHEAD = timedelta(days=550)
+_MAY_NAME_A_PLACE = re.compile(
+    r"(?:\b[Aa][Tt]|@) |arena|stadium|theat|hall|cent(?:er|re)|ballroom|museum|coliseum", re.I
+)
+_FIXTURE = re.compile(r" ?(?:vs?\.?|versus|takes? on|hosts?|face|against)(?: the)? ", re.I)
+
+
+class Mark(NamedTuple):
+    label: str
+    start: int
+    end: int
+    name: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    post: Post
+    text: str
+    written: datetime
+    dates: tuple[date, ...]
+    times: tuple[When, ...]  # of the event, without on-sale dates
+    clocks: tuple[Clock, ...]
+    notice: Notice | None
+    cues: dict[Cue, str] = field(default_factory=dict)
+    is_event: bool = False
+    venue: str | None = None
+    site: str | None = None  # the id of the configured site that it names, or whose account wrote it
+    is_official: bool = False
+    other_hall: Mark | None = None  # a venue that is not configured
+    performers: tuple[str, ...] = ()
+    title: str | None = None
+
+    @cached_property
+    def coming(self) -> list[When]:
+        today = service_day(self.written)
+        return [when for when in self.times if timedelta(0) <= when.start.date() - today <= FURTHEST_AHEAD]
+
+    @cached_property
+    def new_time(self) -> When | None:
+        """The day that a moved or postponed event goes to."""
+        if self.notice is None or self.notice.status not in ("moved", "postponed"):
+            return None
+        rest = self.text[self.notice.start :]
+        to = re.search(r"(?i)\b(?:to|until|till?|(?<=rescheduled )for|new date|now)\b", rest)
+        return next((when for when in self.coming if to and when.at > self.notice.start + to.start()), None)
+
+    @property
+    def when(self) -> When | None:
+        """The event's time: the new one if it has moved. Without a day, "doors 7 / show 8" is of today."""
+        if self.new_time or self.coming or self.times:
+            return self.new_time or next(iter(self.coming), None)
+        is_timetable = not self.dates and any(clock.role in ("doors", "show") for clock in self.clocks)
+        return on_the_day_written(self.text, self.clocks, self.written) if is_timetable else None
+
+    @property
+    def described(self) -> Described:
+        # The sentence around a name tells its type better than the name does.
+        return Described(self.text[:200], "", self.venue or "")
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(folded(re.sub(r"['’]s\b", "", self.text)).split()) | frozenset(folded(self.text).split())
+
+
+class PostReader:
+    """Patterns read every post, spaCy those that may matter, and the NER model only announcements still unclear."""
+
+    def __init__(self, sites: Sequence[Site], zone: ZoneInfo, ner: str, cache: Path | None) -> None:
+        self._zone, self._day_first, self._ner, self._cache = zone, writes_day_first(zone), ner, cache
+        self._accounts = {_handle(account): site for site in sites for account in site.accounts}
+        self._sites = {f"@{handle.split('@')[0].split('.')[0]}": site for handle, site in self._accounts.items()}
+        self._sites |= {name: site for site in sites for name in (site.name, *site.aliases) if folded(name)}
+        stems = {folded(name).removeprefix("the ")[:4] for name in self._sites}
+        self._may_name_a_site = re.compile("|".join(map(re.escape, sorted(stems))) or "(?!)", re.I)
+
+    def read(self, posts: Sequence[Post]) -> list[Reading]:
+        skimmed = [self._skim(post) for post in posts]
+        readings = [reading for reading, _ in skimmed]
+        screened = {at: rest for at, (reading, rest) in enumerate(skimmed) if self._may_matter(reading)}
+        marks = dict(zip(screened, self._ask("phrases", json.dumps(sorted(self._sites)), screened), strict=True))
+        for at in screened:
+            readings[at] = self._marked(readings[at], marks[at])
+        unclear = {
+            at: screened[at] for at in screened if readings[at].is_event and _is_unclear(readings[at], marks[at])
+        }
+        for at, entities in zip(unclear, self._ask("entities", self._ner, unclear), strict=True):
+            readings[at] = self._marked(readings[at], _with_entities(marks[at], entities))
+        return readings
+
+    def _ask(self, task: str, model: str, texts: dict[int, str]) -> list[list[Mark]]:
+        replies = answers(task, model, list(texts.values()), self._cache)
+        return [[Mark(*mark) for mark in json.loads(reply)] for reply in replies]
+
+    def _skim(self, post: Post) -> tuple[Reading, str]:
+        text = LINK.sub("", plain_text(post.text[: 10 * LONGEST_POST]))[:LONGEST_POST].strip()
+        written = post.created_at.astimezone(self._zone)
+        days = named_days(text, written, self._day_first)
+        times, clocks, rest = schedule(text, days, written)
+        dates = tuple(sorted({day.date for day in days}))
+        reading = Reading(post, text, written, dates, tuple(times), tuple(clocks), stated_status(text))
+        # One mark and spaces keep the offsets, and cost the models a single token.
+        return reading, re.sub(f"{BLANK}+", lambda blanks: BLANK.ljust(len(blanks[0])), rest)
+
+    def _speaks_for(self, post: Post) -> Site | None:
+        return self._accounts.get(_handle(post.author or ""))
+
+    def _may_matter(self, reading: Reading) -> bool:
+        return bool(
+            reading.coming
+            or reading.notice
+            or self._speaks_for(reading.post)
+            or _MAY_NAME_A_PLACE.search(reading.text)
+            or self._may_name_a_site.search(reading.text)
+        )
+
+    def _marked(self, reading: Reading, marks: Sequence[Mark]) -> Reading:
+        text, first = reading.text, {mark.label: mark for mark in reversed(marks)}
+        speaker = self._speaks_for(reading.post)
+        named = self._sites[first["venue"].name] if "venue" in first else None
+        halls = [mark for mark in marks if mark.label == "hall"]
+        hall = next(
+            (mark for mark in halls if re.search(r"(?i)(?:at|@) (?:the )?$", text[: mark.start])), first.get("hall")
+        )
+        site = named or (speaker if hall is None or reading.notice else None)
+        signs = {*first, *(["clock"] if reading.clocks else []), *(["venue"] if site else [])}
+        is_event = _is_event(reading, signs)
+        place = hall or (first.get("at") if is_event else None)
+        acts = _acts(text, marks) if is_event else []
+        performers = tuple(dict.fromkeys(text[act.start : act.end] for act in acts))
+        is_fixture = len(acts) > 1 and _FIXTURE.fullmatch(text, acts[0].end, acts[1].start)
+        return replace(
+            reading,
+            cues=stated_cues(text),
+            is_event=is_event,
+            venue=site.name if site else text[place.start : place.end] if place else None,
+            site=site.id if site else None,
+            is_official=site is not None and site is speaker,
+            other_hall=hall,
+            performers=performers,
+            title=" vs ".join(performers[:2]) if is_fixture else performers[0] if performers else None,
+        )
+
+
+def _handle(account: str) -> str:
+    return account.strip().removeprefix("@").casefold()
+
+
+def _is_event(reading: Reading, signs: set[str]) -> bool:
+    has_place = bool(signs & {"venue", "hall"})
+    points = sum(POINTS.get(sign, 0) for sign in signs - {"hall" if "venue" in signs else ""})
+    if reading.notice:
+        return points >= POINTS_NEEDED or (bool(signs & {"event", "outing"}) and "act" in signs)
+    is_billed = has_place and ("act" in signs or "entity" in signs) and "broadcast" not in signs
+    return bool(reading.coming) and (points >= POINTS_NEEDED or is_billed)
+
+
+def _acts(text: str, marks: Sequence[Mark]) -> list[Mark]:
+    """Names placed as acts are, or else those that the NER model knows, or else the longest."""
+    for label in "act", "entity":
+        if acts := [mark for mark in marks if mark.label == label]:
+            return acts
+    names = [mark for mark in marks if mark.label == "name" and " " in text[mark.start : mark.end]]
+    return names[:1]
+
+
+def _is_unclear(reading: Reading, marks: Sequence[Mark]) -> bool:
+    labels = {mark.label for mark in marks}
+    lacks_venue = not (reading.site or reading.other_hall) and "at" in labels
+    return lacks_venue or "act" not in labels
+
+
+def _with_entities(marks: Sequence[Mark], entities: Sequence[Mark]) -> list[Mark]:
+    """The pipeline's marks, corrected by the NER model's people, organisations and locations."""
+
+    def under(mark: Mark, among: Sequence[Mark]) -> list[Mark]:
+        return [other for other in among if other.start < mark.end and mark.start < other.end]
+
+    # "Mad at Kanye West" names no place.
+    kept = [m for m in marks if m.label != "at" or [e.label for e in under(m, entities)] != ["PER"]]
+    places = [mark for mark in kept if mark.label in ("venue", "hall", "at")]
+    names = [mark for mark in kept if mark.label in ("name", "act")]
+    found = (e for e in entities if e.label != "LOC" and not under(e, places))
+    return [*kept, *dict.fromkeys((under(e, names) or [e])[0]._replace(label="entity") for e in found)]
