@@ -1,5 +1,6 @@
 """Timed rows onto a regular grid of slots, through gaps and both changes of the clocks."""
 
+from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 
 from letout.core.errors import InputError
 from letout.core.series import DAY, HOUR, Counts
+from letout.readers.offsets import wall_clock
 from letout.readers.tables import Table
 from letout.readers.times import Times
 
@@ -28,13 +30,11 @@ def regular_counts(table: Table, times: Times, values: np.ndarray, zone: ZoneInf
     """Infer the step, and give every slot its row's value or NaN. The arguments have a row each in common."""
     # Loggers and spreadsheets are a second or two off.
     wall = (times.wall + np.timedelta64(30, "s")).astype("datetime64[m]").astype("datetime64[s]")
-    times = Times(wall, times.offset, times.has_time, times.length)
+    times = replace(times, wall=wall)
     stated = ~np.isnan(times.offset)
-    newest_first = wall[0] > wall[-1]
-    seen_before = pd.Index(wall).duplicated(keep="last" if newest_first else "first")
-    instants = times.instants(zone, second_pass=seen_before)
-    utc = instants.tz_convert(None).to_numpy()
-    local = np.where(stated, instants.tz_localize(None).to_numpy(), wall)
+    utc, second_pass = times.utc(zone), times.utc(zone, fold=1)
+    local = wall.copy()
+    local[stated] = wall_clock(utc[stated], zone)
 
     step = _step(table, utc if stated.all() else local)
     if step == DAY:
@@ -44,21 +44,33 @@ def regular_counts(table: Table, times: Times, values: np.ndarray, zone: ZoneInf
     if step > HOUR and (_on_grid(local, step).all() or not _on_grid(utc, step).all()):
         return _fill(table, local, values, step, zone, follows_clock=True)
 
+    return _fill_through_clock_changes(table, utc, second_pass, values, step, zone)
+
+
+def _fill_through_clock_changes(
+    table: Table,
+    first_pass: np.ndarray,
+    second_pass: np.ndarray,
+    values: np.ndarray,
+    step: pd.Timedelta,
+    zone: ZoneInfo,
+) -> Counts:
     # A row in the hour that the clocks skip names no real time.
-    real = np.flatnonzero(instants.tz_localize(None).to_numpy() == local)
+    real = np.flatnonzero(second_pass >= first_pass)
+    repeated = np.flatnonzero(second_pass > first_pass)
+    if first_pass[0] > first_pass[-1]:
+        repeated = repeated[::-1]
+    again = repeated[pd.Index(first_pass[repeated]).duplicated()]
+    utc = first_pass.copy()
+    utc[again] = second_pass[again]
     # A repeated hour that is listed once holds both passes, so each gets half.
-    later = times.instants(zone, second_pass=True).tz_convert(None).to_numpy()
-    once = np.flatnonzero(
-        (later != utc) & ~np.isin(later, utc[later == utc][np.isin(wall[later == utc], wall[later != utc])])
-    )
-    once = once[_on_grid(np.concatenate([utc, later[once]]), step)[len(utc) :]]
+    months = first_pass[repeated].astype("datetime64[M]")
+    once = repeated[~np.isin(months, months[np.isin(repeated, again)])]
+    once = once[(second_pass[once] - utc[once]) % step.to_timedelta64() == np.timedelta64(0)]
     values = values.copy()
     values[once] /= 2
-    rows = np.concatenate([real, once])
-    moments = np.concatenate([utc[real], later[once]])
-    return _fill(
-        table.rows(rows) if len(once) or len(real) < len(table) else table, moments, values[rows], step, zone, False
-    )
+    rows = np.r_[real, once]
+    return _fill(table.rows(rows), np.r_[utc[real], second_pass[once]], values[rows], step, zone, follows_clock=False)
 
 
 def _step(table: Table, moments: np.ndarray) -> pd.Timedelta:

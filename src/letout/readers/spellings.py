@@ -55,7 +55,7 @@ class Clock(NamedTuple):
 
 
 def parse_day(text: str, day_first: bool) -> date | None:
-    tokens = [key(token) for token in re.findall(r"[0-9]+|[^\W\d_]+", text[:80])]
+    tokens = [token if token.isdecimal() else key(token) for token in re.findall(r"[0-9]+|[^\W\d_]+", text[:80])]
     numbers = [token for token in tokens if token.isdecimal()]
     words = [token for token in tokens if not token.isdecimal() and not _FILLER.fullmatch(token)]
     if len(numbers) == 1 and len(numbers[0]) == 8:
@@ -78,6 +78,8 @@ def parse_day(text: str, day_first: bool) -> date | None:
 
 def parse_serial(text: str) -> datetime | None:
     """A moment written as one number: a spreadsheet's days, Unix time, or 201603031900."""
+    if "-" in text:
+        return None
     if compact := re.fullmatch(r"((?:19|20)\d\d[01]\d[0-3]\d)(?:t?(\d{4}|\d{6})(z?)|(\d\d))", text):
         day, clock = parse_day(compact[1], False), parse_clock(compact[2] or compact[4], {})
         if day and clock:

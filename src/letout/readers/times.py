@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from letout.readers.formats import TEXT
+from letout.readers.offsets import in_utc, wall_clock, zoned
 from letout.readers.spellings import CLOCK_IN_CELL, NUMERIC_DAY, YEARS, Clock, parse_clock, parse_day, parse_serial
 from letout.readers.tables import BLANKS, Table
 
@@ -39,15 +40,15 @@ class Times:
     def blank(self) -> np.ndarray:
         return np.isnat(self.wall)
 
-    def instants(self, zone: ZoneInfo, second_pass: bool | np.ndarray = False) -> pd.DatetimeIndex:
-        """In the zone. A time in the hour that the clocks repeat is its first pass, unless `second_pass`."""
-        stated = ~np.isnan(self.offset)
+    def utc(self, zone: ZoneInfo, fold: int = 0) -> np.ndarray:
+        """Naive UTC. In the hour that the clocks repeat, `fold` picks the first pass (0) or the second (1)."""
+        local = np.isnan(self.offset)
         utc = self.wall - _duration(np.nan_to_num(self.offset))
-        if not stated.all():
-            first_pass = ~np.broadcast_to(second_pass, len(utc))
-            local = pd.DatetimeIndex(self.wall).tz_localize(zone, ambiguous=first_pass, nonexistent="shift_forward")
-            utc = np.where(stated, utc, local.tz_convert(None).to_numpy())
-        return pd.DatetimeIndex(utc, tz="UTC").tz_convert(zone).as_unit("ns")
+        utc[local] = in_utc(self.wall[local], zone, fold)
+        return utc
+
+    def instants(self, zone: ZoneInfo) -> pd.DatetimeIndex:
+        return zoned(self.utc(zone), zone)
 
     def datetimes(self, zone: ZoneInfo) -> list[datetime | None]:
         return [None if pd.isna(moment) else moment for moment in self.instants(zone).to_pydatetime()]
@@ -92,13 +93,16 @@ def _duration(seconds: np.ndarray) -> np.ndarray:
 
 def _typed(table: Table, column: str) -> Times:
     moments = pd.DatetimeIndex(table.cells[column])
-    table.refuse(np.asarray(moments.notna() & ~moments.year.isin(YEARS)), column, "is not a likely date. Correct it")
-    wall = moments.tz_localize(None).round("s").to_numpy().astype("datetime64[s]")
-    unknown = np.full(len(wall), np.nan)
-    offset = (moments.tz_localize(None) - moments.tz_convert(None)).total_seconds() if moments.tz else unknown
+    naive = (moments.tz_convert(None) if moments.tz else moments).round("s")
+    table.refuse(np.asarray(naive.notna() & ~naive.year.isin(YEARS)), column, "is not a likely date. Correct it")
+    wall = utc = naive.to_numpy().astype("datetime64[s]")
+    offset = unknown = np.full(len(wall), np.nan)
+    if moments.tz:
+        wall = wall_clock(utc, moments.tz)
+        offset = (wall - utc) / np.timedelta64(1, "s")
     # A typed column cannot tell a day from its midnight.
-    has_time = (wall != wall.astype("datetime64[D]")) | (np.asarray(offset) == 0)
-    return Times(wall, np.asarray(offset), has_time & ~np.isnat(wall), unknown)
+    has_time = (wall != wall.astype("datetime64[D]")) | (offset == 0)
+    return Times(wall, offset, has_time & ~np.isnat(wall), unknown)
 
 
 def _written(
@@ -114,7 +118,7 @@ def _written(
         ],
         "datetime64[s]",
     )
-    in_utc = np.array([bool(serial and serial.tzinfo) for serial in serials], bool)[day_codes]
+    is_utc = np.array([bool(serial and serial.tzinfo) for serial in serials], bool)[day_codes]
     blank = np.array([text in UNKNOWN for text in day_texts], bool)
     # 19:00-05:00 has an offset, unless the column has the like of 19:00-22:00.
     ranges = any(re.search(r"^\d\d?:\d\d-(?:1[3-9]|2\d):", text) for text in clock_texts)
@@ -122,9 +126,9 @@ def _written(
     start, offset, until = clocks[clock_codes].T
     wrong = np.isnat(days)[day_codes] & ~(blank[day_codes] & np.isnan(start)) | wrong_clock[clock_codes]
     table.refuse(wrong[codes], column, "is not a date or time. Write it as 2016-03-10 or 2016-03-10 19:30")
-    has_time = ~np.isnan(start) | in_utc | ((days != days.astype("datetime64[D]")) & ~blank)[day_codes]
+    has_time = ~np.isnan(start) | is_utc | ((days != days.astype("datetime64[D]")) & ~blank)[day_codes]
     wall = days[day_codes] + _duration(np.nan_to_num(start))
-    return Times(wall, np.where(in_utc, 0.0, offset), has_time, until - start)
+    return Times(wall, np.where(is_utc, 0.0, offset), has_time, until - start)
 
 
 def split_cells(values: pa.Array) -> tuple[pa.Array, pa.Array]:

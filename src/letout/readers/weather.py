@@ -11,6 +11,7 @@ from letout.core.series import WEATHER_COLUMNS, WEATHER_MEASURES
 from letout.readers.headers import key
 from letout.readers.noaa import NOAA_NAMES, noaa_days, without_traces
 from letout.readers.numbers import read_numbers
+from letout.readers.offsets import in_utc, zoned
 from letout.readers.tables import Table, read_table, table_from_frame
 from letout.readers.times import read_times
 from letout.readers.timing import TIME_NAMES, timed
@@ -48,7 +49,8 @@ def _weather(table: Table, zone: ZoneInfo, day_first: bool | None) -> pd.DataFra
         issued = read_times(table, column, zone, day_first).instants(zone)
     if (times.wall == days).all():
         return _weather_table(measures, _midnights(days, zone), 24.0, issued)
-    moments = times.instants(zone, second_pass=pd.Index(times.wall).duplicated() & issued.isna())
+    second_pass = pd.Index(times.wall).duplicated() & issued.isna()
+    moments = zoned(np.where(second_pass, times.utc(zone, fold=1), times.utc(zone)), zone)
     gaps = np.diff(np.unique(moments.tz_convert(None))) / np.timedelta64(1, "h")
     hours = float(np.median(gaps)) if len(gaps) else 1.0
     if hours >= 23:
@@ -57,8 +59,7 @@ def _weather(table: Table, zone: ZoneInfo, day_first: bool | None) -> pd.DataFra
 
 
 def _midnights(days: np.ndarray | pd.Index, zone: ZoneInfo) -> pd.DatetimeIndex:
-    naive = pd.DatetimeIndex(days).as_unit("ns")
-    return naive.tz_localize(zone, ambiguous=np.ones(len(naive), bool), nonexistent="shift_forward")
+    return zoned(in_utc(np.asarray(days, "datetime64[s]"), zone), zone)
 
 
 def _weather_table(
