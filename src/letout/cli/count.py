@@ -1,0 +1,51 @@
+"""letout count"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, echo
+
+from letout.cli.options import CONFIG, OUT, STORE, Config, Out, Sites, StorePath
+from letout.cli.trip_options import Columns, DayFirst, Trips, ZonePolygons, column_names
+from letout.core.words import counted
+
+NOUNS = {"pickup": "pickup", "dropoff": "drop-off", "both": "trip"}
+
+
+def count(
+    trips: Trips = None,
+    config: Config = CONFIG,
+    site: Sites = None,
+    out: Out = OUT,
+    store: StorePath = STORE,
+    slot_minutes: Annotated[int | None, Option(metavar="N", help="The length of a slot. Default: 30.")] = None,
+    column: Columns = None,
+    zone_file: ZonePolygons = None,
+    day_first: DayFirst = None,
+) -> None:
+    """Turn raw trip files into pickups and drop-offs per site."""
+    from letout.api import counting
+    from letout.api.project import load
+    from letout.store.tables import write_csv
+
+    result = counting.count(
+        load(config, store, site),
+        trips or (),
+        slot_minutes=slot_minutes,
+        columns=column_names(column),
+        zone_file=zone_file,
+        day_first=day_first,
+    )
+    write_csv(out / "counts.csv", result.table)
+    write_csv(out / "dropped.csv", result.dropped)
+    unchanged = int((~result.files["read"]).sum())
+    echo(
+        f"{counted(result.files['trips'].sum(), 'trip')} in {counted(len(result.files), 'file')}"
+        + (f" ({unchanged:,} unchanged since last counted)" if unchanged else "")
+    )
+    for (end, reason), rows in result.dropped.groupby(["end", "reason"], sort=False):
+        where = Path(rows["file"].iloc[0]).name if len(rows) == 1 else counted(len(rows), "file")
+        echo(f"  dropped {counted(rows['trips'].sum(), NOUNS[end])}: {reason} ({where})")
+    for name, totals in result.table.groupby("site", sort=False)[["pickups", "dropoffs"]].sum().astype(int).iterrows():
+        echo(f"{name}: {counted(totals['pickups'], 'pickup')}, {counted(totals['dropoffs'], 'drop-off')}")
+    echo(f"Wrote {out / 'counts.csv'} and {out / 'dropped.csv'}")

@@ -1,0 +1,81 @@
+"""SQL that reads a column of times, however they are spelled."""
+
+import re
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from letout.core.errors import InputError
+from letout.core.series import HOUR
+from letout.readers.trips.formats import Rows
+
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d+)?)?")
+_WITH_OFFSET = re.compile(_ISO.pattern + r" ?(Z|UTC|[+-]\d\d(:?\d\d)?)")
+_EPOCH = re.compile(r"\d{9,10}(\.\d+)?|\d{12,13}|\d{15,16}|\d{18,19}")
+_TWO_NUMBERS_FIRST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d")
+_CLOCKS = (" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", " %I:%M:%S%p", " %I:%M%p", " %H:%M:%S.%f", "")
+_PLAIN_DAYS = ("%d %b %y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %m %d", "%Y%m%d")
+_DAY_FIRST, _MONTH_FIRST = ("%d %m %y", "%d %m %Y"), ("%m %d %y", "%m %d %Y")
+
+
+@dataclass(frozen=True)
+class TimeColumn:
+    seconds: str  # SQL for the seconds since 1970, or NULL
+    instants: bool  # else they count on a wall clock
+    has_clock: bool = True
+
+
+def time_column(rows: Rows, column: str, day_first: bool | None, where: str) -> TimeColumn:
+    """The first rows show the spelling. Only day and month in an unknown order make it read them all."""
+    kind = str(rows.first.select(column).types[0])
+    if kind.startswith(("TIMESTAMP", "DATE")):
+        return TimeColumn(_seconds(f"CASE WHEN isfinite({column}) THEN {column} END"), "ZONE" in kind, kind != "DATE")
+    text = f"CAST({column} AS VARCHAR)"
+    sample = [value.strip() for (value,) in rows.first.select(text).fetchall() if value and value.strip()]
+
+    def mostly(pattern: re.Pattern[str]) -> bool:
+        return 2 * sum(bool(pattern.fullmatch(value)) for value in sample) >= len(sample)
+
+    if any(map(_WITH_OFFSET.fullmatch, sample)):
+        return TimeColumn(_seconds(f"TRY_CAST(regexp_replace({text}, ' ([Z+-])', '\\1') AS TIMESTAMPTZ)"), True)
+    if mostly(_ISO) and not any(value.upper().endswith("M") for value in sample):
+        return TimeColumn(_seconds(f"coalesce(TRY_CAST({text} AS TIMESTAMP), {_spelled(text, _PLAIN_DAYS)})"), False)
+    if mostly(_EPOCH) and not all(re.fullmatch(r"20\d\d[01]\d[0-3]\d{5}", value) for value in sample):
+        digits = sorted(len(value.split(".")[0]) for value in sample)[len(sample) // 2]
+        return TimeColumn(
+            f"TRY_CAST(floor(TRY_CAST({text} AS DOUBLE) / {1000 ** ((digits - 9) // 3)}) AS BIGINT)", True
+        )
+    days: tuple[str, ...] = _PLAIN_DAYS
+    if any(map(_TWO_NUMBERS_FIRST.match, sample)):
+        if day_first is None:
+            day_first = _is_day_first(rows, text, sample[0], where)
+        days = (*(_DAY_FIRST if day_first else _MONTH_FIRST), *days)
+    return TimeColumn(_seconds(_spelled(text, days)), False, any(":" in value for value in sample))
+
+
+def to_instants(wall: pd.DatetimeIndex, clock: ZoneInfo, zone: ZoneInfo, summer: bool = True) -> pd.DatetimeIndex:
+    """Readings of one zone's clock, in another zone. A reading in spring's skipped hour was made an hour late."""
+    return wall.tz_localize(clock, ambiguous=np.full(len(wall), summer), nonexistent=HOUR).tz_convert(zone)
+
+
+def _seconds(timestamp: str) -> str:
+    return f"(epoch_ms({timestamp}) // 1000)"
+
+
+def _spelled(text: str, days: tuple[str, ...]) -> str:
+    # Once the date's punctuation is spaces, a few formats serve for all the spellings.
+    spaced = f"regexp_replace(trim({text}), '^(\\w+)[-/. ]+(\\w+)[-/., ]+(\\d+)[,T]? *', '\\1 \\2 \\3 ')"
+    return f"try_strptime(trim({spaced}), {[day + clock for day in days for clock in _CLOCKS]})"
+
+
+def _is_day_first(rows: Rows, text: str, example: str, where: str) -> bool:
+    starts = (
+        rows.all.select(f"regexp_extract(ltrim({text}), '^\\d\\d?[-/.]\\d\\d?[-/.]') AS start").distinct().fetchall()
+    )
+    pairs = [tuple(map(int, re.findall(r"\d+", start))) for (start,) in starts if start]
+    day_first, month_first = (any(pair[at] > 12 for pair in pairs) for at in (0, 1))
+    if day_first == month_first and any(first != second for first, second in pairs):
+        raise InputError(f'{where}: "{example}" could be day or month first. Set day_first = true or false')
+    return day_first
