@@ -32,14 +32,10 @@ def conditions_from_frame(frame: pd.DataFrame, zone: ZoneInfo, day_first: bool |
 def _conditions(table: Table, zone: ZoneInfo, day_first: bool | None) -> list[Condition]:
     rows = timed(table, zone, day_first, "start")
     table = rows.table
-    label = table.require(*LABEL_NAMES)
-    labels = table.text(label).tolist()
-    if "" in labels:
-        raise table.error(labels.index(""), f'"{label}" is blank. Say what the condition was, or remove the row')
     return [
         Condition(text, start, end or datetime.combine(start.date() + timedelta(days=1), time(), zone), leave_out, seen)
         for text, start, end, leave_out, seen in zip(
-            labels,
+            table.labels(*LABEL_NAMES),
             rows.times.instants(zone).to_pydatetime(),
             read_ends(table, rows.times, zone, day_first),
             _left_out(table),

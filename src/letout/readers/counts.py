@@ -1,5 +1,6 @@
 """A site's counts: from a file of its own, or from one with a column or rows for each site."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -17,7 +18,7 @@ from letout.readers.headers import key
 from letout.readers.numbers import holds_numbers, read_numbers
 from letout.readers.slots import regular_counts
 from letout.readers.tables import Table, listed, read_table, table_from_frame
-from letout.readers.timing import TIME_NAMES, TimedTable, timed
+from letout.readers.timing import DAY_NAMES, MOMENT_NAMES, TIME_NAMES, TimedTable, timed
 
 COUNT_NAMES = (
     *("count", "counts", "demand", "pickups", "total_entries", "entries", "boardings", "ridership", "riders", "rides"),
@@ -62,7 +63,18 @@ def counts_file(site: Site, zone: ZoneInfo) -> "CountsFile":
 
 @lru_cache(maxsize=4)
 def _parsed(path: Path, version: object, zone: ZoneInfo, day_first: bool | None) -> "CountsFile":
-    return CountsFile(timed(read_table(path, (*TIME_NAMES, *COUNT_NAMES, *SITE_NAMES)), zone, day_first), zone)
+    table = _with_a_row_for_each_slot(read_table(path, (*TIME_NAMES, *COUNT_NAMES, *SITE_NAMES)))
+    return CountsFile(timed(table, zone, day_first), zone)
+
+
+def _with_a_row_for_each_slot(table: Table) -> Table:
+    """Traffic reports have a row for each day and a column for each hour."""
+    slots = [column for column in table.cells if re.match(r"(?i)\d\d?(?::\d\d| ?[ap]m\b)", column)]
+    if len(slots) < 4:
+        return table
+    kept = list(dict.fromkeys(filter(None, map(table.find, (*MOMENT_NAMES, *DAY_NAMES, *SITE_NAMES, SHEET)))))
+    cells = pd.concat(table.cells[kept].assign(time=slot, count=table.text(slot)) for slot in slots)
+    return replace(table, cells=cells.iloc[np.arange(len(cells)).reshape(len(slots), -1).T.ravel()])
 
 
 @dataclass(frozen=True, eq=False)

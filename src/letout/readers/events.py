@@ -80,12 +80,9 @@ def _status(text: str) -> Status | None:
 
 
 def _events(table: Table, zone: ZoneInfo, day_first: bool | None) -> list[Event]:
+    table.require(*TITLE_NAMES)
     rows = timed(table, zone, day_first, "start")
     table, starts = rows.table, rows.times
-    title = table.require(*TITLE_NAMES)
-    titles = [" ".join(text.split()) for text in table.text(title).tolist()]
-    if "" in titles:
-        raise table.error(titles.index(""), f'"{title}" is blank. Give the event a title, or remove the row')
     # Programs write a bare date as its midnight; a whole calendar of midnight shows is far less likely.
     if (starts.wall == starts.wall.astype("datetime64[D]")).all() and (len(table) > 1 or np.isnan(starts.offset).all()):
         starts = replace(starts, has_time=np.zeros(len(table), bool), offset=np.full(len(table), np.nan))
@@ -93,7 +90,7 @@ def _events(table: Table, zone: ZoneInfo, day_first: bool | None) -> list[Event]
     types = {key(name): name for name in EVENT_TYPES}
     doors = read_related(table, starts, zone, day_first, ("doors", "doors open", "door time", "doors time"))
     columns = {
-        "title": titles,
+        "title": table.labels(*TITLE_NAMES),
         "start": starts.datetimes(zone),
         "has_time": starts.has_time.tolist(),
         "end": read_ends(table, starts, zone, day_first),

@@ -46,7 +46,7 @@ def read_cells(data: bytes, name: str, expected: Collection[str]) -> pd.DataFram
             return _parquet(data, name)
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             return _workbook(data, name, expected)
-        return _delimited(decoded(data), name, expected)
+        return _delimited(decoded(data), name, expected) if data else pd.DataFrame()
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, csv.Error, pa.ArrowException) as error:
         raise InputError(f"{name}: is damaged ({error}). Save it again as CSV, Excel or Parquet") from None
     except python_calamine.CalamineError as error:
@@ -54,7 +54,7 @@ def read_cells(data: bytes, name: str, expected: Collection[str]) -> pd.DataFram
 
 
 def decoded(data: bytes) -> str:
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
 
 
 def frame_cells(frame: pd.DataFrame) -> pd.DataFrame:
@@ -111,13 +111,13 @@ def as_text(cell: object) -> str:
 
 def _delimited(text: str, name: str, expected: Collection[str]) -> pd.DataFrame:
     text = text.rstrip("\0\x1a")
+    if not text.strip():
+        return pd.DataFrame()
     if "\0" in text:
         raise InputError(f"{name}: is not a table. Save it as CSV (UTF-8), Excel or Parquet")
     heads = {mark: list(islice(_rows(text[:_HEAD_CHARACTERS], mark), ROWS_SEARCHED)) for mark in _SEPARATORS}
     headers = {mark: find_header(rows, expected) for mark, rows in heads.items()}
     separator = max(headers, key=lambda mark: headers[mark].likeness)
-    if not text.strip():
-        return pd.DataFrame()
     position = headers[separator].position
     names = distinct_names(heads[separator][position])
     check_size(name, len(names), MAX_COLUMNS, "columns")

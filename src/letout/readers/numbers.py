@@ -1,6 +1,7 @@
 """Numbers as people write them: 1,234.5 and 1.234,5 and 1 234."""
 
 import re
+import unicodedata
 from typing import Literal
 
 import numpy as np
@@ -10,14 +11,15 @@ from letout.readers.tables import BLANKS, Table
 
 Unclear = Literal["decimal", "thousands", "ask"]
 
-_TIDY = str.maketrans("−", "-", " \u00a0\u202f\u2009'’")
+_TIDY = str.maketrans("−–", "--", " '’")
 _WRITTEN = {
     point: re.compile(
         rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}})(?:[{point}]\d*)?|[{point}]\d+)(?:e[-+]?\d+)?"
     )
     for point, group in (".,", ",.")
 }
-_NOT_MEASURED = BLANKS | {"missing", "nodata", "m", "x", "*", "tba", "tbc", "tbd", "unknown"}
+_SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+_NOT_MEASURED = BLANKS | {"missing", "nodata", "m", "x", "*", "tba", "tbc", "tbd", "unknown"} | _SPREADSHEET_ERRORS
 
 
 def read_numbers(table: Table, column: str, unclear: Unclear = "decimal", decimal: str | None = None) -> np.ndarray:
@@ -30,7 +32,7 @@ def read_numbers(table: Table, column: str, unclear: Unclear = "decimal", decima
         numbers = cells.to_numpy(float, na_value=np.nan)
     else:
         codes, values = pd.factorize(table.text(column))
-        written = [value.translate(_TIDY).casefold() for value in values.tolist()]
+        written = [_tidied(value) for value in values.tolist()]
         blank = np.array([value in _NOT_MEASURED for value in written], bool)
         readings = {point: np.array([_number(value, point) for value in written], float) for point in ".,"}
         point = decimal or _decimal_mark(readings, written, unclear)
@@ -46,8 +48,12 @@ def read_numbers(table: Table, column: str, unclear: Unclear = "decimal", decima
 def holds_numbers(table: Table, column: str) -> bool:
     """Whether most of a column's first values are numbers."""
     sample = table.rows(np.linspace(0, len(table) - 1, min(len(table), 200), dtype=int)).text(column).tolist()
-    written = [value for cell in sample if (value := cell.translate(_TIDY).casefold()) not in _NOT_MEASURED]
+    written = [value for cell in sample if (value := _tidied(cell)) not in _NOT_MEASURED]
     return 2 * sum(any(form.fullmatch(value) for form in _WRITTEN.values()) for value in written) > len(written)
+
+
+def _tidied(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).translate(_TIDY).casefold()
 
 
 def _number(written: str, point: str) -> float:

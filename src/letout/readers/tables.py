@@ -1,5 +1,7 @@
 """A user's table, with the row numbers that its messages name."""
 
+import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,16 +12,17 @@ import pandas as pd
 
 from letout.core.errors import InputError
 from letout.readers.formats import TEXT, as_text, check_size, frame_cells, read_cells
-from letout.readers.headers import key, keys
+from letout.readers.headers import distinct_names, key, keys
 
 # What people and programs write for "no value".
 BLANKS = frozenset(
     ("", "-", "--", "---", "–", "—", ".", "..", "?", "na", "n/a", "n.a.", "#n/a", "nan", "nat", "<na>", "null", "none")
 )
-_SUMMARY = (
-    r"(?i)^(?:#|(?:(?:grand|sub|daily|weekly|monthly)[ -]?)?(?:totals?|sum|summe|gesamt|totaal|totale|average|mean)"
+SUMMARY = (
+    r"(?i)^(?:#|```|(?:(?:grand|sub|daily|weekly|monthly)[ -]?)?(?:totals?|sum|summe|gesamt|totaal|totale|average|mean)"
     r"\s*(?:[:(].*|for .*|[-/\d ]*)$)"
 )
+_UNIT = re.compile(r"|[(\[]\D*[)\]]|[^A-Z\s\d]\D{0,11}|[CF]|UTC|(?i:yyyy|dd|mm)[-/.]\D*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +62,16 @@ class Table:
 
     def texts(self, *names: str) -> list[str | None]:
         """The cells of an optional column, with None for no value."""
-        return [None if cell.casefold() in BLANKS else cell for cell in self.text(self.find(*names)).tolist()]
+        cells = self.text(self.find(*names)).tolist()
+        return [None if cell.casefold() in BLANKS else unicodedata.normalize("NFC", cell) for cell in cells]
+
+    def labels(self, *names: str) -> list[str]:
+        """The cells of a column that names every row, each on one line."""
+        column = self.require(*names)
+        labels = [unicodedata.normalize("NFC", " ".join(cell.split())) for cell in self.text(column).tolist()]
+        if "" in labels:
+            raise self.error(labels.index(""), f'"{column}" is blank. Fill it in, or remove the row')
+        return labels
 
     def rows(self, chosen: np.ndarray) -> "Table":
         """The rows chosen by a mask or by positions."""
@@ -89,7 +101,7 @@ def read_table(source: Path | str | bytes, expected: Collection[str] = (), name:
     cells = read_cells(source if isinstance(source, bytes) else read_bytes(Path(source)), name, expected)
     if cells.columns.empty:
         raise InputError(f"{name}: is empty. It needs a header row, and rows of data below it")
-    return _data_rows(Table(name, cells))
+    return _with_units_in_names(_data_rows(Table(name, cells)))
 
 
 def table_from_frame(frame: pd.DataFrame | pd.Series, name: str) -> Table:
@@ -118,13 +130,22 @@ def _data_rows(table: Table) -> Table:
             unseen = unseen[cells.isna().to_numpy(bool)]
         else:
             text = Table(table.name, cells.to_frame()).text(column)
-            odd = (text.str.contains(_SUMMARY) | (text == column)).to_numpy(bool)
+            odd = (text.str.contains(SUMMARY) | (text == column)).to_numpy(bool)
             dropped[unseen[odd]] = _undated(table.rows(unseen[odd]), column)
             unseen = unseen[(text == "").to_numpy(bool)]
         if not len(unseen):
             break
     dropped[unseen] = True
     return table.rows(~dropped) if dropped.any() else table
+
+
+def _with_units_in_names(table: Table) -> Table:
+    """A row of units under the header joins it, as in "temperature (°F)"."""
+    units = ["" if pd.isna(cell) else as_text(cell).strip() for cell in table.cells.iloc[0]] if len(table) > 1 else []
+    if not units or not all(map(_UNIT.fullmatch, units)):
+        return table
+    names = [f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in zip(table.cells, units, strict=True)]
+    return replace(table, cells=table.cells.iloc[1:].set_axis(distinct_names(names), axis=1).infer_objects())
 
 
 def _undated(table: Table, label: str) -> np.ndarray:

@@ -182,6 +182,6 @@ def _day_order(table: Table, column: str, texts: list[str], codes: np.ndarray, d
     others = pd.concat(table.text(other).drop_duplicates() for other in table.cells).str.extract(f"^{NUMERIC_DAY}")
     over_twelve = (others[["first", "second"]].dropna().astype(int) > 12).any()
     if over_twelve.sum() != 1:
-        fix = "Set day_first = true (day, then month) or day_first = false, or write dates as 2016-03-10"
+        fix = "Set day_first = true or false for the site, or write dates as 2016-03-10"
         table.refuse((first != second)[codes], column, f"could have the day or the month first. {fix}")
     return bool(over_twelve["first"])

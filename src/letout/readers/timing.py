@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from letout.readers.formats import TEXT
 from letout.readers.spellings import parse_day, parse_serial
-from letout.readers.tables import Table
+from letout.readers.tables import SUMMARY, Table
 from letout.readers.times import DAY_ZERO, UNKNOWN, Times, read_times, split_cells
 
 MOMENT_NAMES = (
@@ -42,6 +42,8 @@ def timed(table: Table, zone: ZoneInfo, day_first: bool | None, wanted: str = "t
     table, parts = _with_parts_joined(table)
     column, clock = _time_columns(table, wanted)
     table = _without_footnotes(table, column)
+    if clock and (subtotals := table.text(clock).str.contains(SUMMARY).to_numpy(bool)).any():
+        table = table.rows(~subtotals)
     times = read_times(table, column, zone, day_first, clock)
     if times.blank.any():
         if clock is None or times.blank[0] or (times.blank & ~times.has_time).any():

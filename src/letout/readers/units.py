@@ -26,7 +26,7 @@ def _spelled(**units: Unit) -> dict[str, Unit]:
 
 def _lengths(millimetres: float) -> dict[str, Unit]:
     return _spelled(
-        mm=Unit(1 / millimetres),
+        mm_millimetres_millimeters=Unit(1 / millimetres),
         cm=Unit(10 / millimetres),
         m=Unit(1000 / millimetres),
         in_inch_inches=Unit(25.4 / millimetres),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from letout.core.errors import InputError
 from letout.core.series import WEATHER_COLUMNS, WEATHER_MEASURES
-from letout.readers.headers import key
+from letout.readers.headers import key, keys
 from letout.readers.noaa import NOAA_NAMES, noaa_days, without_traces
 from letout.readers.numbers import read_numbers
 from letout.readers.offsets import in_utc, zoned
@@ -73,7 +73,11 @@ def _weather_table(
 
 
 def _measures(table: Table) -> pd.DataFrame:
-    columns = {key(column): column for column in table.cells}
+    columns = {}
+    for column in table.cells:
+        whole, bare = keys(column)
+        if "%" not in column:
+            columns[whole if whole in _COLUMNS else bare] = column
     measures = {}
     for name, (measure, unit) in _COLUMNS.items():
         if name in columns and measure not in measures:
@@ -84,9 +88,16 @@ def _measures(table: Table) -> pd.DataFrame:
 
 
 def _measure(table: Table, column: str, measure: str, unit: Unit) -> np.ndarray:
-    written = read_numbers(without_traces(table, column), column)
-    values = unit.converted(np.where(np.isin(written, _MISSING_CODES), np.nan, written))
     about = MEASURES[measure]
+    table = without_traces(table, column)
+    if table.cells[column].dtype.kind not in "iuf":
+        parts = table.text(column).str.extract(r"^(?P<number>.*\d) ?(?P<unit>[°º]? ?[A-Za-z/]+)$")
+        suffixes = {key(suffix.lstrip("º")) for suffix in parts["unit"].dropna().unique()}
+        if len(suffixes) == 1 and suffixes <= about.units.keys():
+            unit = about.units[suffixes.pop()]
+            table = Table(table.name, parts["number"].fillna(table.text(column)).to_frame(column))
+    written = read_numbers(table, column)
+    values = unit.converted(np.where(np.isin(written, _MISSING_CODES), np.nan, written))
     fix = "If it is in Fahrenheit, end the column's name with _f" if measure.startswith("temp") else "Check its unit"
     table.refuse((values < about.lowest) | (values > about.highest), column, f"is impossible as {measure}. {fix}")
     return values

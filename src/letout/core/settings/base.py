@@ -29,6 +29,8 @@ def is_url(location: str) -> bool:
 
 
 def _beside_settings(path: Path, info: ValidationInfo) -> Path:
+    if re.search(r"[\x00-\x1f]", str(path)):  # TOML reads the \n of "data\new.csv" as a line break
+        raise ValueError("write paths with / in place of \\")
     return Path((info.context or {}).get("folder", "")) / path.expanduser()
 
 

@@ -1,5 +1,6 @@
 """Reading letout.toml, with one message for what is wrong in it."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -7,16 +8,31 @@ from typing import Any
 from pydantic import ValidationError
 
 from letout.core.errors import InputError
-from letout.core.settings.project import Settings
+from letout.core.settings.project import Settings, Site
+
+MAX_BYTES = 10_000_000
+
+# Word processors and web pages put these where TOML needs plain ones.
+_LOOKALIKES = "“”‘’\u00a0"
 
 
 def load_settings(path: Path) -> Settings:
     try:
-        given = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path}: is over {MAX_BYTES:,} bytes, too large for settings. Name letout.toml with -c")
+        text = path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         raise InputError(f"{path}: no such file. Write one with `letout init`, or name yours with -c") from None
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path}: {error}") from None
+    except UnicodeError:
+        raise InputError(f"{path}: is not UTF-8 text. Save it as UTF-8") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Name the settings file with -c") from None
+    try:
+        given = tomllib.loads(text)
+    except RecursionError:
+        raise InputError(f"{path}: is nested too deeply. Compare it with what `letout init` writes") from None
+    except ValueError as error:
+        raise InputError(f"{path}: {error}. {_syntax_fix(text, str(error))}") from None
     return checked_settings(given, str(path), path.resolve().parent)
 
 
@@ -26,5 +42,29 @@ def checked_settings(given: dict[str, Any], name: str, folder: Path) -> Settings
     except ValidationError as errors:
         error = errors.errors()[0]
         key = ".".join(str(part) for part in error["loc"])
-        problem = "is missing: add it" if error["type"] == "missing" else error["msg"].removeprefix("Value error, ")
-        raise InputError(": ".join(filter(None, (name, key, problem)))) from None
+        raise InputError(": ".join(filter(None, (name, key, _problem(key, error["type"], error["msg"]))))) from None
+
+
+def _problem(key: str, kind: str, message: str) -> str:
+    if key == "sites":
+        return "needs a table for each site, such as [sites.arena] with its counts and calendars below it"
+    if kind == "missing":
+        return "is missing: add it"
+    if unknown := re.search(r'unknown key "(.*?)"', message):
+        if key.startswith("sites.") and unknown[1] in Settings.model_fields:
+            return f'"{unknown[1]}" is for all sites: move it to the top of the file'
+        if not key and unknown[1] in Site.model_fields:
+            return f'"{unknown[1]}" is for one site: move it below that site\'s [sites.NAME] line'
+    return message.removeprefix("Value error, ")
+
+
+def _syntax_fix(text: str, message: str) -> str:
+    place = re.search(r"at line (\d+)", message)
+    line = text.split("\n")[int(place[1]) - 1] if place else ""
+    if "\\" in line:
+        return "Write paths with / in place of \\"
+    if any(character in line for character in _LOOKALIKES):
+        return 'Retype its spaces, and its quotes as plain "'
+    if "overwrite" in message or "twice" in message:
+        return "Give each key and each table once"
+    return 'Write each setting as key = "text", key = 12.5, key = true or key = ["a", "list"]'
