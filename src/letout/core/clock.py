@@ -41,6 +41,13 @@ def local_time(moment: str | date | None, zone: ZoneInfo) -> datetime:
     return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
+def time_of_day(text: str) -> time:
+    try:
+        return time.fromisoformat(text.strip().zfill(5))
+    except ValueError:
+        raise InputError(f'"{text}" is not a time of day: write it as 04:00') from None
+
+
 def iso(moment: datetime, has_time: bool = True) -> str:
     """The form of every time in our outputs."""
     return moment.isoformat(timespec="seconds") if has_time else moment.date().isoformat()

@@ -34,6 +34,11 @@ def clock(moment: datetime) -> str:
     return f"{moment:%H:%M}"
 
 
+def roughly(moment: datetime) -> str:
+    """An estimated time of day, to five minutes."""
+    return clock(datetime.fromtimestamp(round(moment.timestamp() / 300) * 300, moment.tzinfo))
+
+
 def when(moment: datetime, has_time: bool = True, year: bool = False) -> str:
     return day(moment, year) + (f", {clock(moment)}" if has_time else "")
 
@@ -46,3 +51,8 @@ def span(length: timedelta) -> str:
     if minutes >= 120 or minutes == 60:
         return counted(round(minutes / 60), "hour")
     return counted(minutes, "minute")
+
+
+def printable(text: str) -> str:
+    """Outside text on one line, with nothing that a terminal would act on."""
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())

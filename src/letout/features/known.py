@@ -1,7 +1,7 @@
 """What was known about a site at a moment: the only thing that a model is given."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from zoneinfo import ZoneInfo
@@ -37,6 +37,8 @@ class Known:
     country: str | None = None
     subdivision: str | None = None
     conditions: tuple[Condition, ...] = ()
+    # What was known of the project's other sites, nearest first. They are read only if asked for.
+    others: Callable[[], Iterable["Known"]] = tuple
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,7 @@ class History:
     country: str | None = None
     subdivision: str | None = None
     conditions: Sequence[Condition] = ()
+    others: Callable[[], Iterable["History"]] = tuple
 
     def known_at(self, origin: datetime, counts_delay: timedelta = timedelta(0)) -> Known:
         moment = pd.Timestamp(origin).tz_convert(self.zone)
@@ -65,6 +68,13 @@ class History:
             self.country,
             self.subdivision,
             tuple(c for c in self.conditions if (c.first_seen or c.start) <= moment),
+            lambda: (other.known_at(origin, counts_delay) for other in self.others()),
+        )
+
+    def until(self, moment: datetime) -> "History":
+        """Without the counts and listings that came later."""
+        return replace(
+            self, counts=self.counts.before(moment), calendar_at=lambda then: self.calendar_at(min(then, moment))
         )
 
     @cached_property

@@ -1,0 +1,143 @@
+"""A calendar as arrays: what can be said of each crowd before it gathers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from datetime import timedelta
+from functools import lru_cache
+from zlib import crc32
+
+import numpy as np
+
+from letout.core.records import CUES, EVENT_TYPES, Event
+from letout.features.grid import wall_hours
+from letout.features.known import Calendar
+
+NAME_DIMENSIONS = 256
+EVENING = 19.5
+LONGEST_RUN = timedelta(days=31)
+INFERRED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Traits:
+    """A row for each day of each event that goes ahead, in order of start."""
+
+    event: np.ndarray  # its place in the calendar, or INFERRED
+    start: np.ndarray  # in wall-clock hours
+    timed: np.ndarray  # false where the hour is a guess
+    length: np.ndarray  # listed hours, or NaN
+    type: np.ndarray
+    venue: np.ndarray
+    text: np.ndarray  # unit vectors, without what all of the site's listings share
+    names: np.ndarray  # unit vectors of performers and title words, the rare ones counting most
+    posts: np.ndarray
+    mentions: np.ndarray
+    cues: np.ndarray
+    attendance: np.ndarray
+    probability: np.ndarray
+    seed: np.ndarray  # so that an event's draws do not change with the rest of the calendar
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Traits":
+        return Traits(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    @property
+    def day(self) -> np.ndarray:
+        return (self.start - 4) // 24
+
+    @property
+    def clock(self) -> np.ndarray:
+        """Hours after the midnight before its service day, so from 4 to 28."""
+        return self.start - 24 * self.day
+
+
+@lru_cache(maxsize=4)
+def traits_of(calendar: Calendar, inferred: tuple[float, ...] = ()) -> Traits:
+    """The listed events, and nameless ones at the `inferred` starts."""
+    guesses = _usual_hours(calendar.events)
+    days = [(n, day) for n, event in enumerate(calendar.events) if event.goes_ahead for day in _days_of(event)]
+    places, events = np.array([n for n, _ in days], int), [event for _, event in days]
+    timed = np.array([_has_hour(event) for event in events], bool)
+    starts = np.array([wall_hours(event.start) for event in events])
+    starts = np.where(timed, starts, starts // 24 * 24 + [guesses.get(event.type, guesses[None]) for event in events])
+    ends = np.array([wall_hours(event.end) if event.end and _has_hour(event) else np.nan for event in events])
+
+    def column(listed: object, unknown: float, dtype: type = float) -> np.ndarray:
+        values: np.ndarray = np.asarray(listed, dtype)
+        return np.concatenate([values, np.full((len(inferred), *values.shape[1:]), unknown, dtype)])
+
+    posts = np.zeros((len(calendar.events), 0)) if calendar.post_vectors is None else calendar.post_vectors
+    traits = Traits(
+        event=column(places, INFERRED, int),
+        start=np.concatenate([starts, inferred]),
+        timed=column(timed, True, bool),
+        length=column(np.where((ends > starts) & (ends < starts + 16), ends - starts, np.nan), np.nan),
+        type=column([EVENT_TYPES.index(event.type or "other") for event in events], EVENT_TYPES.index("other"), int),
+        venue=column([_code((event.venue or "").casefold()) for event in events], 0, int),
+        text=column(
+            _distinctive(calendar.vectors[places] if calendar.vectors.size else posts[places, :0]), 0, np.float32
+        ),
+        names=column(_name_vectors(events), 0, np.float32),
+        posts=column(posts[places], 0, np.float32),
+        mentions=column([len(event.mentions) for event in events], 0),
+        cues=column(np.reshape([[_has_cue(event, cue) for cue in CUES] for event in events], (-1, len(CUES))), 0),
+        attendance=column([np.nan if event.attendance is None else event.attendance for event in events], np.nan),
+        probability=column([event.probability for event in events], 1),
+        seed=column([_code(f"{event.title}{event.start.date()}") for event in events], 0, int),
+    )
+    return traits[np.argsort(traits.start, kind="stable")]
+
+
+def _has_hour(event: Event) -> bool:
+    """Calendars write midnight when they do not know the hour; only clubs open then."""
+    return event.has_time and (wall_hours(event.start) % 24 > 0 or event.type == "club_night")
+
+
+def _has_cue(event: Event, cue: str) -> bool:
+    return cue in event.cues or event.status == cue
+
+
+def _days_of(event: Event) -> Iterator[Event]:
+    """A fair gathers a crowd on each of its days. A listing for a whole season says nothing of any one day."""
+    span = event.end - event.start if event.end else timedelta(0)
+    if not timedelta(hours=24) < span <= LONGEST_RUN:
+        yield event
+        return
+    for day in range(-(-span // timedelta(days=1))):
+        start = event.start + timedelta(days=day)
+        yield replace(event, start=start, end=start + span % timedelta(days=1))
+
+
+def _usual_hours(events: tuple[Event, ...]) -> dict[str | None, float]:
+    hours: dict[str | None, Counter[float]] = {None: Counter({EVENING: 1})}
+    for event in filter(_has_hour, events):
+        for kind in {None, event.type}:
+            hours.setdefault(kind, Counter())[round(wall_hours(event.start) % 24, 2)] += 2
+    return {kind: counted.most_common(1)[0][0] for kind, counted in hours.items()}
+
+
+def _code(text: str) -> int:
+    return crc32(text.encode(errors="replace"))
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+
+
+def _distinctive(vectors: np.ndarray) -> np.ndarray:
+    return _unit(vectors - vectors.sum(axis=0) / (len(vectors) + 5))
+
+
+def _name_vectors(events: list[Event]) -> np.ndarray:
+    names = [{*re.findall(r"\w\w+", event.title.casefold()), *map(str.casefold, event.performers)} for event in events]
+    uses = Counter(name for found in names for name in found)
+    vectors = np.zeros((len(events), NAME_DIMENSIONS))
+    for row, found in enumerate(names):
+        for name in sorted(found):
+            sign, place = divmod(_code(name) % (2 * NAME_DIMENSIONS), NAME_DIMENSIONS)
+            vectors[row, place] += (2 * sign - 1) * np.log(1 + len(events) / (uses[name] + 2))
+    return _unit(vectors)
