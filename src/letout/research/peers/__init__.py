@@ -1,0 +1,1 @@
+"""Other forecasting libraries, each behind the model protocol."""
