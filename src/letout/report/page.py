@@ -83,6 +83,7 @@ def _environment() -> Environment:
         counted=words.counted,
         day=words.day,
         clock=words.clock,
+        roughly=words.roughly,
         when=words.when,
         span=words.span,
     )

@@ -69,7 +69,7 @@ def describe_crowd(plan: Plan, part: EventPlan) -> str:
     crowd = f"about {middle} more {plan.site.unit} ({low} to {high})"
     if part.letout is None:
         return f"{crowd}."
-    early, likely, late = map(words.clock, part.letout)
+    early, likely, late = map(words.roughly, part.letout)
     return f"{crowd}, leaving around {likely}" + ("." if early == late else f" ({early} to {late}).")
 
 
@@ -99,12 +99,16 @@ def describe_risks(part: EventPlan) -> list[str]:
     if not part.late_finishes:
         return list(part.warnings)
     cases = part.late_finishes
-    last = "; ".join(" at ".join(filter(None, (case.line, words.clock(case.last_departure)))) for case in cases)
+    times = {words.clock(case.last_departure) for case in cases}
+    if len(times) == 1 and (len(cases) > 1 or not cases[0].line):
+        last = times.pop()
+    else:
+        last = "; ".join(f"{words.clock(case.last_departure)} on {case.line}" for case in cases)
     return [
         *part.warnings,
-        f"Part of the crowd may leave after the last departure ({last}): the chance is "
+        f"Part of the crowd may leave after the last regular departure ({last}): the chance is "
         f"{words.percent(max(case.chance for case in cases))}. With a late finish, around "
-        f"{words.clock(cases[0].letout)}, about {words.about(sum(case.people for case in cases))} people would miss "
+        f"{words.roughly(cases[0].letout)}, about {words.about(sum(case.people for case in cases))} people would miss "
         f"it and need {words.counted(sum(case.vehicles for case in cases), 'later departure')}.",
     ]
 

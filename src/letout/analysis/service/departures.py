@@ -6,7 +6,7 @@ from math import ceil
 
 import numpy as np
 
-from letout.analysis.service.fleet import Fleet, away, shared_out
+from letout.analysis.service.fleet import Fleet, away
 from letout.analysis.service.late import late_finish
 from letout.analysis.service.lines import Line
 from letout.analysis.service.nights import Night
@@ -23,9 +23,9 @@ def plan_departures(night: Night, lines: Sequence[Line], service: ServiceSetting
     ticks, patience = ticks_of(night, service.max_wait_minutes)
     runs = [run_of(night, line, service, ticks, patience) for line in lines]
     required = paths_required(service.confidence, len(night.total))
-    wanted = _schedules(runs, required, [None] * len(runs))
-    fleets = _fleets(runs, wanted)
-    extras = _schedules(runs, required, fleets) if any(fleets) else wanted
+    wanted = _schedules(runs, required)
+    lacks = _lacks(runs, wanted)
+    extras = _schedules(runs, required, wanted) if lacks else wanted
     served = _served(runs, extras)
 
     departures = defaultdict(list)
@@ -38,7 +38,7 @@ def plan_departures(night: Night, lines: Sequence[Line], service: ServiceSetting
             )
             departures[which].append(departure)
 
-    shortages = _shortages(runs, wanted, served.mean(), service) if served.sum() < required else ()
+    shortages = (_shortage(lacks, served.mean(), service),) if served.sum() < required else ()
     main = int(np.argmax([impact.extra.middle for impact in night.impacts]))
     without = _served(runs, [extra * 0 for extra in extras])
     plans = []
@@ -56,7 +56,7 @@ def plan_departures(night: Night, lines: Sequence[Line], service: ServiceSetting
                 tuple(sorted(departures[which], key=lambda departure: departure.time.timestamp())),
                 float(served.mean()),
                 float(without.mean()),
-                _most_away(runs, extras),
+                _most_away(runs, extras, range(len(runs))),
                 tuple(filter(None, late)),
                 shortages if departures[which] or which == main else (),
             )
@@ -68,31 +68,34 @@ def paths_required(confidence: float, paths: int) -> int:
     return ceil(round(confidence * paths, 6))
 
 
-def _schedules(runs: Sequence[Run], required: int, fleets: Sequence[Fleet | None]) -> list[np.ndarray]:
-    """A night is served only if every route is, so each is planned on the paths that those before it serve."""
+def _schedules(runs: Sequence[Run], required: int, wanted: Sequence[np.ndarray] | None = None) -> list[np.ndarray]:
+    """With no limit on vehicles or, given what was `wanted` then, within the spare ones.
+
+    A night is served only if every route is, so each is planned on the paths that those before it serve.
+    """
     paths = np.arange(runs[0].queue.paths)
-    extras = []
-    for run, fleet in zip(runs, fleets, strict=True):
+    extras: list[np.ndarray] = []
+    for run in runs:
         queue = run.queue.on(paths)
-        extras.append(fewest_departures(queue, required, fleet))
+        extras.append(fewest_departures(queue, required, None if wanted is None else _fleet(runs, wanted, extras)))
         served = queue.under(extras[-1]).served
         if served.sum() >= required:
             paths = paths[served]
     return extras
 
 
-def _fleets(runs: Sequence[Run], wanted: Sequence[np.ndarray]) -> list[Fleet | None]:
-    """The vehicles that each route may use; none is limited if all can have what they want."""
-    limits: list[Fleet | None] = [None] * len(runs)
-    short = False
-    for pool in _pools(runs):
-        spare = runs[pool[0]].line.spare or 0
-        needs = [_most_away([runs[i]], [wanted[i]]) for i in pool]
-        if _most_away([runs[i] for i in pool], [wanted[i] for i in pool]) > spare:
-            short = True
-        for i, vehicles in zip(pool, shared_out(spare, needs) if any(needs) else needs, strict=True):
-            limits[i] = Fleet(vehicles, runs[i].round_trip)
-    return limits if short else [None] * len(runs)
+def _fleet(runs: Sequence[Run], wanted: Sequence[np.ndarray], planned: Sequence[np.ndarray]) -> Fleet | None:
+    """What the next route may use: what earlier ones leave, and no more than its fair part while others still wait."""
+    this = len(planned)
+    pool = next((pool for pool in _pools(runs) if this in pool), None)
+    if pool is None:
+        return None
+    spare = runs[this].line.spare or 0
+    idle = np.full(runs[this].queue.ticks, spare) - sum(away(planned[i], runs[i].round_trip) for i in pool if i < this)
+    if this != pool[-1]:
+        fair = round(spare * _most_away(runs, wanted, [this]) / max(_most_away(runs, wanted, pool), 1))
+        idle = np.minimum(idle, max(fair, 1))
+    return Fleet(idle, runs[this].round_trip)
 
 
 def _pools(runs: Sequence[Run]) -> list[list[int]]:
@@ -101,18 +104,21 @@ def _pools(runs: Sequence[Run]) -> list[list[int]]:
     return [pool for pool in (shared, *([i] for i in limited if i not in shared)) if pool]
 
 
-def _shortages(
-    runs: Sequence[Run], wanted: Sequence[np.ndarray], chance: float, service: ServiceSettings
-) -> tuple[str, ...]:
+def _lacks(runs: Sequence[Run], wanted: Sequence[np.ndarray]) -> list[str]:
     lacks = []
     for pool in _pools(runs):
-        line, needed = runs[pool[0]].line, _most_away([runs[i] for i in pool], [wanted[i] for i in pool])
+        line, needed = runs[pool[0]].line, _most_away(runs, wanted, pool)
         if needed > (line.spare or 0):
-            lacks.append(f"{needed} are needed{'' if line.shares_fleet else f' on {line.name}'} and {line.spare} spare")
+            where = "" if line.shares_fleet else f" on {line.name}"
+            lacks.append(f"the plan needs {needed}{where} and has {line.spare}")
+    return lacks
+
+
+def _shortage(lacks: Sequence[str], chance: float, service: ServiceSettings) -> str:
     return (
-        f"Too few vehicles: {'; '.join(lacks)}. The chance that nobody waits over "
+        f"Too few spare vehicles: {'; '.join(lacks)}. The chance that nobody waits over "
         f"{words.counted(service.max_wait_minutes, 'minute')} is {words.percent(chance)}, "
-        f"not {words.percent(service.confidence)}.",
+        f"not {words.percent(service.confidence)}."
     )
 
 
@@ -120,8 +126,8 @@ def _served(runs: Sequence[Run], extras: Sequence[np.ndarray]) -> np.ndarray:
     return np.all([run.queue.under(extra).served for run, extra in zip(runs, extras, strict=True)], axis=0)
 
 
-def _most_away(runs: Sequence[Run], extras: Sequence[np.ndarray]) -> int:
-    return int(np.sum([away(extra, run.round_trip) for run, extra in zip(runs, extras, strict=True)], axis=0).max())
+def _most_away(runs: Sequence[Run], extras: Sequence[np.ndarray], among: Sequence[int]) -> int:
+    return int(np.sum([away(extras[i], runs[i].round_trip) for i in among], axis=0).max())
 
 
 def _notes(night: Night, runs: Sequence[Run], ticks: np.ndarray) -> list[str]:

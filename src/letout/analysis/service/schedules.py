@@ -26,7 +26,7 @@ def covering(queue: Queue, fleet: Fleet | None = None) -> np.ndarray | None:
         at_least = left
         for tick in range(queue.ticks, 0, -1):
             before = max(tick - fleet.round_trip, 0)
-            at_least[before] = max(at_least[before], at_least[tick] - fleet.spare)
+            at_least[before] = max(at_least[before], at_least[tick] - fleet.spare[tick - 1])
         if at_least[0] > 0:
             break
     return None
@@ -47,11 +47,12 @@ def excusing(queue: Queue, counts: np.ndarray) -> np.ndarray:
 def dispatching(queue: Queue, fleet: Fleet, levels: np.ndarray) -> np.ndarray:
     """A schedule for each quantile: a free vehicle leaves as soon as that quantile of the queue half fills it."""
     left = np.zeros((queue.ticks + 1, len(levels)))
-    waiting = np.zeros((len(levels), queue.paths))
+    waiting, spare = np.zeros((len(levels), queue.paths)), fleet.free(np.zeros(queue.ticks, int))
     rows, ranks = np.arange(len(levels)), (levels * (queue.paths - 1)).astype(int)
     for tick in range(queue.ticks):
         waiting = np.maximum(waiting + queue.demand[tick] - queue.regular[tick], 0)
         wanted = np.round(np.sort(waiting, axis=1)[rows, ranks] / queue.load)
-        left[tick + 1] = np.minimum(left[tick] + wanted, left[max(tick + 1 - fleet.round_trip, 0)] + fleet.spare)
+        free = spare[tick] - (left[tick] - left[max(tick + 1 - fleet.round_trip, 0)])
+        left[tick + 1] = left[tick] + np.minimum(wanted, np.maximum(free, 0))
         waiting = np.maximum(waiting - (left[tick + 1] - left[tick])[:, None] * queue.load, 0)
     return np.diff(left, axis=0).T.astype(int)

@@ -13,6 +13,7 @@ from letout.analysis.service.schedules import covering, dispatching, excusing
 # Ticks times paths that one stage may examine. It bounds the time on huge nights, and keeps results repeatable.
 EFFORT = 15_000_000
 EXCUSED_SHARES = np.array([0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.75, 1])
+AS_GOOD = 1.05
 DISPATCH_LEVELS = np.array([0.1, 0.25, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1])
 
 
@@ -38,7 +39,8 @@ def fewest_departures(queue: Queue, required: int, fleet: Fleet | None = None) -
     surest = search.serving_more(max(eager, key=search.served), required)
     if search.enough(surest):
         return search.improved(surest)
-    return min(eager, key=lambda extra: (queue.under(extra).overdue.sum(), extra.sum()))
+    overdue = np.array([queue.under(extra).overdue.sum() for extra in eager])
+    return min(eager[overdue <= AS_GOOD * overdue.min()], key=np.sum)
 
 
 class _Search:
@@ -68,7 +70,7 @@ class _Search:
                     return extra
                 fewer = _changed(extra, tick, -1)
                 outcome = self._outcome(fewer)
-                won = outcome.won_by_adding() * (self.fleet.free(fewer) if self.fleet else 1)
+                won = outcome.won_by_adding() * (self.fleet.free(fewer) > 0 if self.fleet else 1)
                 if (total := int(outcome.served.sum() + won.max())) > served:
                     extra, served = _changed(fewer, int(won.argmax()), 1), total
         return extra

@@ -9,7 +9,6 @@ import numpy as np
 from letout.analysis.service.lines import Line
 from letout.analysis.service.nights import Night
 from letout.analysis.service.results import Departure, EventPlan
-from letout.core import words
 from letout.core.settings.service import ServiceSettings
 
 # The thin tails of a crowd are left to ordinary supply.
@@ -32,7 +31,7 @@ def plan_cabs(night: Night, service: ServiceSettings) -> list[EventPlan]:
     ]
     warning = None
     if most is not None and wanted.max() > most:
-        warning = f"Too few cabs: {ceil(wanted.max() / trips)} are needed and {service.spare_vehicles} spare."
+        warning = f"Too few spare cabs: the plan needs {ceil(wanted.max() / trips)} and has {service.spare_vehicles}."
     return _by_event(night, rows, warning)
 
 
@@ -62,11 +61,11 @@ def _daily_shortage(rows: Sequence[Departure], lines: Sequence[Line]) -> str | N
         for row in (row for row in rows if (row.route, row.direction) == (line.route, line.direction)):
             needs[row.time, pool] = needs.get((row.time, pool), 0) + (row.vehicles or 0) / trips
     lacks = [
-        f"at least {ceil(need)} are needed{pool} and {spares[pool]} spare"
+        f"the plan needs at least {ceil(need)}{pool} and has {spares[pool]}"
         for (_, pool), need in needs.items()
         if need > spares[pool]
     ]
-    return f"Too few vehicles: {words.listed(lacks)}." if lacks else None
+    return f"Too few spare vehicles: {'; '.join(lacks)}." if lacks else None
 
 
 def _at_confidence(night: Night, service: ServiceSettings) -> np.ndarray:
