@@ -1,17 +1,23 @@
 """The catalogue's events, with their sources and changes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
 
 from letout.api.project import Project
 from letout.core.clock import iso, local_time
+from letout.core.errors import InputError
 from letout.core.records import Event
 from letout.features.calendar import Listed
 from letout.features.loading import load_catalogue
 from letout.features.overrides import listing_ids
-from letout.features.sources import Trouble, troubles
+from letout.features.sources import troubles
+from letout.nlp.discovery import Kind, discover_types
+from letout.store.files import write_text
 from letout.store.sources import Ledger
 
 WATCHED = ("title", "start", "end", "doors", "venue", "status", "attendance")
@@ -39,21 +45,28 @@ class CatalogueEntry:
 @dataclass(frozen=True)
 class EventList:
     entries: tuple[CatalogueEntry, ...]
-    troubles: tuple[Trouble, ...]  # sources whose last good copy stands in
-    idle_overrides: tuple[str, ...]  # a sentence for each row that has no effect
+    problems: tuple[str, ...]  # a sentence for each stale source, and each override that has no effect
 
 
-def events(project: Project, as_of: str | date | None = None) -> EventList:
+def events(
+    project: Project,
+    as_of: str | date | None = None,
+    first_day: str | date | None = None,
+    last_day: str | date | None = None,
+) -> EventList:
     """Each site's events as they stood at a moment, past and cancelled ones too. Nothing is fetched."""
     now = local_time(as_of, project.settings.zone)
+    first = local_time(first_day, project.settings.zone).date() if first_day else date.min
+    last = local_time(last_day, project.settings.zone).date() if last_day else date.max
     entries: list[CatalogueEntry] = []
-    failing: list[Trouble] = []
     idle: list[str] = []
     for site in project.sites:
         catalogue = load_catalogue(project.settings, site, project.store, now)
         by_id = {listed.versions[0].event_id: listed for listed in catalogue.listed}
         uncorrected = {event.event_id: event for event in catalogue.uncorrected_at(now)}
         for event in catalogue.events_at(now):
+            if not first <= event.start.date() <= last:
+                continue
             members = [by_id[listing] for listing in listing_ids(event) if listing in by_id]
             changes = sorted((c for listed in members for c in _changes(listed, now)), key=lambda c: c.seen or now)
             if site.overrides:
@@ -61,9 +74,44 @@ def events(project: Project, as_of: str | date | None = None) -> EventList:
                 changes += _differences(uncorrected[event.event_id], event, since, site.overrides.name)
             listings = tuple(filter(None, (listed.at(now.timestamp()) for listed in members)))
             entries.append(CatalogueEntry(site.id, event, listings, tuple(changes)))
-        failing += troubles(site, Ledger(project.store, site.id, now))
         idle += catalogue.overrides.problems(catalogue.events_at(now), now)
-    return EventList(tuple(entries), tuple(failing), tuple(idle))
+    return EventList(tuple(entries), (*source_troubles(project, now), *idle))
+
+
+def source_troubles(project: Project, as_of: str | date | None = None) -> list[str]:
+    """A sentence for each source whose latest reading failed, or that was never read."""
+    now = local_time(as_of, project.settings.zone)
+    found = (trouble for site in project.sites for trouble in troubles(site, Ledger(project.store, site.id, now)))
+    return [f"{trouble.site}: {trouble.describe(now)}" for trouble in found]
+
+
+def event_kinds(project: Project, as_of: str | date | None = None) -> list[Kind]:
+    """The kinds of event that the catalogue holds, found by clustering their text."""
+    now = local_time(as_of, project.settings.zone)
+    calendars = [load_catalogue(project.settings, site, project.store, now).calendar_at(now) for site in project.sites]
+    vectors = [calendar.vectors for calendar in calendars if calendar.events]
+    listed = [event for calendar in calendars for event in calendar.events]
+    return discover_types(listed, np.vstack(vectors)) if vectors else []
+
+
+def export_events(
+    project: Project, entries: Sequence[CatalogueEntry], path: str | Path, as_of: str | date | None = None
+) -> Path:
+    """Write iCalendar if the name ends in .ics, and schema.org JSON-LD if it ends in .jsonld or .json."""
+    from letout.report.ical import to_ical
+    from letout.report.jsonld import to_jsonld
+
+    path, sites = Path(path), project.settings.sites
+    by_site: dict[str, list[Event]] = {}
+    for entry in entries:
+        by_site.setdefault(entry.site, []).append(entry.event)
+    if path.suffix.lower() == ".ics":
+        write_text(path, to_ical(by_site, sites, local_time(as_of, project.settings.zone)))
+    elif path.suffix.lower() in (".jsonld", ".json"):
+        write_text(path, to_jsonld(by_site, sites))
+    else:
+        raise InputError(f'cannot export "{path.name}": end the name in .ics or .jsonld')
+    return path
 
 
 def entry_record(entry: CatalogueEntry) -> dict[str, object]:

@@ -1,0 +1,42 @@
+"""Dask, for the fitting and forecasting of many sites."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from letout.core.errors import LetoutError
+
+CONNECT_SECONDS = 20
+# A worker holds its libraries and one site, about 600 MB.
+MOST_LOCAL_WORKERS = 4
+
+
+@contextmanager
+def dask_runner(where: str, scratch: Path) -> Iterator[Any]:
+    """prefect-dask's task runner, connected to a scheduler's address or to a "local" cluster that it starts."""
+    from dask.system import CPU_COUNT
+    from prefect_dask import DaskTaskRunner
+
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    if where == "local":
+        runner = DaskTaskRunner(
+            cluster_kwargs={
+                "n_workers": min(CPU_COUNT, MOST_LOCAL_WORKERS),
+                "threads_per_worker": 1,
+                "host": "127.0.0.1",
+                "dashboard_address": None,
+                "local_directory": str(scratch),
+                "silence_logs": logging.CRITICAL,
+            }
+        )
+    else:
+        runner = DaskTaskRunner(address=where, client_kwargs={"timeout": CONNECT_SECONDS})
+    with ExitStack() as stack:
+        stack.enter_context(runner)
+        try:
+            runner.client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except OSError as error:
+            raise LetoutError(f'Dask at "{where}" cannot be used: {error}') from None
+        yield runner
