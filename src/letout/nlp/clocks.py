@@ -48,12 +48,9 @@ class Clock(NamedTuple):
     zone: ZoneInfo | None
 
 
-def named_clocks(text: str) -> list[Clock]:
-    """The times of day in a text whose dates have been blanked out."""
-    return list(_clocks(text, [found for found in _CLOCK.finditer(text) if int(found["hour"] or 0) <= 24]))
-
-
-def _clocks(text: str, numbers: list[re.Match[str]]) -> Iterator[Clock]:
+def named_clocks(text: str, whole: str) -> Iterator[Clock]:
+    """The times of day in `text`, which is `whole` with its dates blanked out."""
+    numbers = [found for found in _CLOCK.finditer(text) if int(found["hour"] or 0) <= 24]
     last: Clock | None = None
     for at, found in enumerate(numbers):
         following = numbers[at + 1] if at + 1 < len(numbers) else None
@@ -73,7 +70,7 @@ def _clocks(text: str, numbers: list[re.Match[str]]) -> Iterator[Clock]:
                 continue
         name = (found["zone"] or "").lower()
         zone = ZoneInfo(ZONES.get(name) or ZONES[name[0]]) if name else None
-        last = Clock(_time(found, closing, last), role, *found.span(), zone)
+        last = Clock(_time(found, closing, last, whole), role, *found.span(), zone)
         yield last
 
 
@@ -106,16 +103,16 @@ def _is_plainly_a_time(found: re.Match[str]) -> bool:
     return bool(_half(found) or found["spoken"] or (found["mark"] or ".") != ".")
 
 
-def _time(found: re.Match[str], closing: re.Match[str] | None, last: Clock | None) -> time:
+def _time(found: re.Match[str], closing: re.Match[str] | None, last: Clock | None, whole: str) -> time:
     if found["word"]:
         return time(0 if found["word"].lower() == "midnight" else 12)
     hour, minute = int(found["hour"]), int(found["minute"] or found["run_on"] or 0)
     if hour > 12 or (not _half(found) and (found["hour"].startswith("0") or (found["mark"] or "").lower() == "h")):
         return time(hour % 24, minute)
-    return time(hour % 12 + 12 * _is_after_noon(found, closing, last), minute)
+    return time(hour % 12 + 12 * _is_after_noon(found, closing, last, whole), minute)
 
 
-def _is_after_noon(found: re.Match[str], closing: re.Match[str] | None, last: Clock | None) -> bool:
+def _is_after_noon(found: re.Match[str], closing: re.Match[str] | None, last: Clock | None, whole: str) -> bool:
     hour = int(found["hour"]) % 12
     if _half(found):
         return _half(found) == "p"
@@ -124,8 +121,8 @@ def _is_after_noon(found: re.Match[str], closing: re.Match[str] | None, last: Cl
         return (_half(closing) == "p") == (hour <= int(closing["hour"]) % 12)
     if last and found.start() - last.end < 30:
         return (last.time.hour >= 12) == (hour >= last.time.hour % 12)
-    if _MORNING.search(found.string) and hour >= 5:
+    if _MORNING.search(whole) and hour >= 5:
         return False
-    if EVENING.search(found.string):
+    if EVENING.search(whole):
         return hour >= 2
-    return hour < 10 or bool(re.search(r"(?i)\b(?:doors|dj|party|club|pushed)\b", found.string))
+    return hour < 10 or bool(re.search(r"(?i)\b(?:doors|dj|party|club|pushed)\b", whole))

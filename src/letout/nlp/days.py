@@ -23,7 +23,7 @@ MONTH = (
 _WEEKDAY = (
     r"(?:mon(?:day)?|tue(?:s(?:day)?)?|wed(?:s|nesday)?|thu(?:rs?(?:day)?)?|fri(?:day)?|sat(?:urday)?|sun(?:day)?)"
 )
-_NTH = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?(?![\w%]|[:.]\d\d\b(?!\d)| ?[ap]\.?m\b|,\d{3}\b)"
+_NTH = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?(?![\w%]|\+(?! ?\d)|[:.]\d\d\b(?!\d)| ?[ap]\.?m\b|,\d{3}\b)"
 _THROUGH = r" ?(?:[-–—]|to|thru|through|until|till?) ?"
 _NTHS = rf"{_NTH}(?:(?:{_THROUGH}|,? ?(?:&|\+|and) ?|, ?|/)(?:the )?{_NTH}(?! ?{MONTH}|/\d\d?/)){{0,6}}"
 _YEAR = r"(?:,? ?(?:19|20)\d\d\b|,? ['’]\d\d\b)"
@@ -38,7 +38,7 @@ _DATES = (
 )
 _DAYS = (
     rf"(?:(?P<its_weekday>{_WEEKDAY})\b\.?(?: night| evening)?,? ?\(?(?:the )?)?(?:{'|'.join(_DATES)})",
-    rf"(?:(?P<which>this (?:coming|past)|this|next|nxt|last|coming|every|each) )?(?P<weekday>{_WEEKDAY})\b"
+    rf"(?:(?P<which>this (?:coming|past)|this|next|nxt|last|coming) )?(?P<weekday>{_WEEKDAY})\b"
     r"(?: (?:of )?(?P<which_week>next|last) week\b)?",
     r"(?P<after_tomorrow>day after tomorrow)|(?P<before_yesterday>day before yesterday|night before last)",
     r"(?P<tomorrow>tomm?orr?ow|tomm?oro?|tomoz|tmrw?|tmw|tmrrw|tmoro|2mor+ow?|2mrw?|2moz)s?\b",
@@ -52,14 +52,17 @@ _DAY = re.compile(rf"(?<![\w@$£€/])(?<!\d[.:])(?=\w)(?:{'|'.join(_DAYS)})", r
 OFFSETS = {"before_yesterday": -2, "yesterday": -1, "today": 0, "tomorrow": 1, "after_tomorrow": 2}
 
 _PAST = re.compile(
-    r"\b(?:was|were|had|did|went|saw|came|took|won|lost|met|said|told|made|gave|got to|beat|fell|since|ago|thanks?"
-    r"|recap|highlights|(?:photos?|pics?|pictures?) from|(?!(?:excit|interest|add|announc|unit|limit|confirm|schedul"
-    r"|cancell?|postpon|mov|push|bor|tir|stok|pump|book|need|expect|invit|clos|call|reschedul|delay)ed)[a-z]{2,}[^\We]ed)\b"
+    r"\b(?i:was|were|had|did|went|saw|came|took|won|lost|met|said|told|made|gave|got to|beat|fell|flew|ran|left|since"
+    r"|ago|thanks?|recap|highlights|(?:photos?|pics?|pictures?|upload) from)\b"
+    r"|\b(?!(?:excit|interest|unit|limit|confirm|schedul|bor|tir|stok|pump|book|expect|invit|clos|call|hyp|psych)ed)"
+    r"[a-z]{2,}[a-df-z]ed\b"
 )
 _FUTURE = re.compile(
     r"\b(?:will|\w+['’]ll|gonna|going|coming|come|join|tickets?|tix|until|till?|can['’]?t wait|ready|forward|upcoming"
-    r"|starts?|see (?:you|u|ya)|doors|next|due|set for|to be|hope|let['’]?s|catch|don['’]?t miss)\b"
+    r"|starts?|see (?:you|u|ya)|doors|next|due|set for|to be|hope|let['’]?s|catch|don['’]?t miss|is|are|['’]m"
+    r"|cancell?ed|postponed|rescheduled|moved|pushed|delayed|changed|announced|added)\b"
 )
+_RECURS = re.compile(rf"\b(?:every|each)(?: other)?(?: {_WEEKDAY}(?:,| ?[-&/]| and| to)?)* ?$", re.I)
 _CLAUSE_END = re.compile(r"[.!?;]+\s|\n")
 # "Sat", "sun" and "wed" are words too.
 _BEFORE_A_DAY = re.compile(
@@ -69,11 +72,9 @@ _AFTER_A_DAY = re.compile(
     r"\.?,? ?(?:@ ?\d|at \d|\d|night|nite|morning|afternoon|evening|(?:and|[-&/+]) ?s[au][tn]\b)", re.I
 )
 # Names of things, not days.
-_NAMED_BEFORE = re.compile(
-    r"\b(?:usa|the|black|cyber|ruby|taking back|good|palm|psychology|india|on any given) #?$", re.I
-)
+_NAMED_BEFORE = re.compile(r"\b(?:usa|the|black|cyber|ruby|taking back|palm|psychology|india|any given) #?$", re.I)
 _NAMED_AFTER = re.compile(
-    r" (?:night (?:live|fever|lights)|times|telegraph|mail|school|league|show with|show starring)\b", re.I
+    r" (?:night (?:live|fever|lights|raw)|times|telegraph|mail|school|league|show with|show starring)\b", re.I
 )
 _FRACTION = re.compile(
     r" ?(?:of|off|price|way|hours?|hrs?|mins?|miles?|inch|cups?|tsp|lbs?|stars?|would|time|the|an?|days?|years?|done|full"
@@ -97,6 +98,12 @@ class Day(NamedTuple):
     date: date
     start: int
     end: int
+    is_past: bool = False  # spoken of in the past tense
+    is_implied: bool = False  # inside a range, whose ends alone are named
+
+
+class _Implied(date):
+    """A day between the ends of a range."""
 
 
 def writes_day_first(zone: ZoneInfo) -> bool:
@@ -116,7 +123,9 @@ def named_days(text: str, written: datetime, day_first: bool = False) -> list[Da
                 dates = _continued(days[-1].date, dates, found)
         except (ValueError, OverflowError):
             continue
-        days += [Day(day, *found.span()) for day in dates]
+        # "Tonight was great" leaves no doubt, but "bought a hat for tonight" does.
+        is_past = bool(dates and found["weekday"]) and _is_past(found)
+        days += [Day(day, *found.span(), is_past, isinstance(day, _Implied)) for day in dates]
     return days
 
 
@@ -130,7 +139,8 @@ def _continued(first: date, dates: list[date], found: re.Match[str]) -> list[dat
 
 def _after(first: date, last: date) -> list[date]:
     span = (last - first).days
-    return [first + timedelta(n) for n in range(1, span + 1)] if 0 < span < LONGEST_RUN else [last]
+    inside = range(first.toordinal() + 1, last.toordinal()) if span < LONGEST_RUN else ()
+    return [*map(_Implied.fromordinal, inside), last]
 
 
 def _dates(found: re.Match[str], written: datetime, day_first: bool) -> Iterator[date]:
@@ -167,7 +177,7 @@ def _is_a_name(found: re.Match[str]) -> bool:
 def _weekday(found: re.Match[str], today: date) -> Iterator[date]:
     text, name = found.string, found["weekday"]
     which = (found["which_week"] or found["which"] or "").lower()
-    if which in ("every", "each") or (not which and _is_a_name(found)):
+    if _RECURS.search(text[max(0, found.start() - 50) : found.start()]) or (not which and _is_a_name(found)):
         return
     if name.lower() in ("sat", "sun", "wed", "mon") and not which:
         before = text[max(0, found.start() - 12) : found.start()]
@@ -197,6 +207,11 @@ def _with_month(found: re.Match[str], today: date) -> Iterator[date]:
     # "Only 5 may enter", and "the 1st may be best".
     if name == "may" and not is_sure and found["month_last"] and re.match(r" [a-z]", found.string[found.end() :][:2]):
         return
+    if name == "may" and re.search(r"(?i)\b(?:i|you|we|they|he|she|it) $", found.string[: found.start()][-6:]):
+        return
+    # The "2)" of a numbered list.
+    if not is_sure and found.string[found.end() : found.end() + 1] == ")" and "(" not in found.string[: found.start()]:
+        return
     month = MONTHS.index(name[:3].lower()) + 1
     first, *others = re.finditer(r"(\D*?)(\d+)(?:st|nd|rd|th)?", nths, re.I)
     day = _in_year(year, month, int(first[2]), found, today)
@@ -216,12 +231,13 @@ def _numeric(found: re.Match[str], today: date, day_first: bool) -> Iterator[dat
             r"(?i),? (?:at |@ ?|[+&-] ?)\d", found.string[found.end() :][:8]
         )
         is_ratio = _FRACTION.match(found.string, found.end()) or _SCORE.search(before)
-        if found["numeric"] == "24/7" or (not is_dated and (is_ratio or found["numeric"] in _COMMON_FRACTIONS)):
+        is_common = found["numeric"] in _COMMON_FRACTIONS
+        if found["numeric"] == "24/7" or (is_ratio and is_common) or (not is_dated and (is_ratio or is_common)):
             return
     orders = [(int(first), int(second)), (int(second), int(first))]
     valid = [(month, day) for month, day in (orders[::-1] if day_first else orders) if 1 <= month <= 12]
     days = [_in_year(year, month, day, found, today) for month, day in valid]
-    yield from sorted(days, key=lambda day: not _fits_weekday(day, found))[:1]
+    yield from sorted(days, key=lambda day: (not _fits_weekday(day, found), not year and (day - today).days > 366))[:1]
 
 
 def _day_of_month(found: re.Match[str], today: date) -> Iterator[date]:
@@ -231,7 +247,7 @@ def _day_of_month(found: re.Match[str], today: date) -> Iterator[date]:
     ):
         return
     step = -1 if _is_past(found) else 1
-    near = (today + timedelta(step * n) for n in range(62))
+    near = (today + timedelta(step * n) for n in range(100))
     yield from [day for day in near if day.day == int(found["nth"]) and _fits_weekday(day, found)][:1]
 
 
@@ -250,7 +266,7 @@ def _in_likeliest_year(month: int, day: int, found: re.Match[str], today: date) 
     """The nearest, leaning the way that the clause's tense does, and agreeing with any weekday."""
     is_leap_day = (month, day) == (2, 29)
     years = [year for year in range(today.year - 1, today.year + 2) if not is_leap_day or year % 4 == 0]
-    cost_of_past = 0.3 if _is_past(found) else 6 if _FUTURE.search(found.string.lower()) else 2
+    cost_of_past = 0.2 if _is_past(found) else 10 if _FUTURE.search(found.string.lower()) else 2
 
     def cost(candidate: date) -> tuple[bool, float]:
         ahead = (candidate - today).days
@@ -262,5 +278,5 @@ def _in_likeliest_year(month: int, day: int, found: re.Match[str], today: date) 
 def _is_past(found: re.Match[str]) -> bool:
     """Whether the sentence around a day is in the past tense."""
     before = _CLAUSE_END.split(found.string[max(0, found.start() - 150) : found.start()])[-1]
-    sentence = f"{before} {_CLAUSE_END.split(found.string[found.end() : found.end() + 80])[0]}".lower()
-    return bool(_PAST.search(sentence)) and not _FUTURE.search(sentence)
+    sentence = f"{before} {_CLAUSE_END.split(found.string[found.end() : found.end() + 80])[0]}"
+    return before[-6:].lower() == "since " or (bool(_PAST.search(sentence)) and not _FUTURE.search(sentence.lower()))

@@ -18,6 +18,8 @@ from letout.nlp.vocabulary import example_titles, phrases_in, priors, types_of_c
 TITLE_WEIGHTS = {"words": 3.5, "hints": 1.2}
 DESCRIPTION_WEIGHTS = {"words": 1.5, "hints": 0.5}
 VENUE_WEIGHTS = {"venues": 3.0}
+# Cinemas and comedy clubs hold little else, while a stadium has its concerts.
+SINGLE_PURPOSE = {"film": 1.5, "comedy": 1.5}
 TITLE_MEANING, DESCRIPTION_MEANING = 4.0, 4.0
 TWO_TEAMS, YEAR_OF_RELEASE = 2.0, 2.5
 # A bare name at an arena is an act: a match nearly always says that it is one.
@@ -121,6 +123,7 @@ def _words(event: Described) -> tuple[list[float], dict[EventType, str]]:
         for phrase in sorted(set(phrases_in(text, *weights)), key=lambda phrase: (-weights[phrase.list], phrase)):
             repeats[phrase.type] += 1
             odds[phrase.type] += weights[phrase.list] / repeats[phrase.type]
+            odds[phrase.type] += SINGLE_PURPOSE.get(phrase.type, 0.0) if phrase.list == "venues" else 0.0
             first.setdefault(phrase.type, phrase.words)
     odds["sports"] += TWO_TEAMS if _TEAMS.search(event.title) else 0.0 if "sports" in first else NO_WORD_OF_SPORT
     odds["film"] += YEAR_OF_RELEASE * bool(_RELEASED.search(event.title))

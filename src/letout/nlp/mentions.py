@@ -9,8 +9,9 @@ from datetime import date, timedelta
 from hashlib import blake2b
 
 from letout.core.clock import service_day
-from letout.core.records import Event, Evidence
+from letout.core.records import Event, Evidence, Post
 from letout.nlp.cleaning import folded
+from letout.nlp.days import Day
 from letout.nlp.posts import Reading
 from letout.nlp.schedule import When, starting_clock
 from letout.nlp.titles import FILLER, place_words, shared_words
@@ -28,7 +29,8 @@ class Subject:
     """An event, and the posts about it."""
 
     event: Event
-    readings: list[Reading] = field(default_factory=list)
+    is_listed: bool = True
+    readings: dict[Post, Reading] = field(default_factory=dict)
     announced: list[tuple[Reading, When]] = field(default_factory=list)  # only if no calendar lists it
 
     def __post_init__(self) -> None:
@@ -74,7 +76,7 @@ class Subjects:
             return []
         if reading.title:
             # Fans name a player or the support act, which the calendar does not.
-            there = [s for s in there if s.event.goes_ahead and not s.announced and not reading.is_official]
+            there = [s for s in there if s.event.goes_ahead and s.is_listed and not reading.is_official]
         if when.has_time and not reading.notice:
             there = [s for s in there if not s.event.has_time or abs(s.event.start - when.start) < SAME_CROWD]
         chosen = _at_the_time(there, when, reading)
@@ -127,22 +129,26 @@ def with_posts(
     # Announcements come first, so that a post with less to say finds its event whenever it was written.
     for reading in sorted(readings, key=lambda r: (not _can_add(r), r.written, r.post.id)):
         times = [when for when in reading.coming if when is not reading.new_time]
-        about = [] if (reading.times and not reading.new_time) or times else _undated(subjects, reading)
+        if not times and (reading.new_time or not reading.dates):
+            for subject in _undated(subjects, reading):
+                subject.readings[reading.post] = reading
         for when in times:
-            found = subjects.on(when, reading)
-            if not found and _can_add(reading):
-                found = [Subject(_unlisted(reading, when), announced=[(reading, when)])]
-                subjects.add(found[0])
-            elif _can_add(reading):
-                for subject in found:
-                    subject.announced += [(reading, when)] * bool(subject.announced)
-            about += found
-        for subject in dict.fromkeys(about):
-            subject.readings.append(reading)
-    unlisted = [subject for subject in subjects.all if subject.announced]
+            _attach(subjects, reading.of(when), when)
+    unlisted = [subject for subject in subjects.all if not subject.is_listed]
     for subject, event in zip(unlisted, typed([_announced(subject) for subject in unlisted]), strict=True):
         subject.event = event
     return [_heeded(subject, subjects) if subject.readings else subject.event for subject in subjects.all]
+
+
+def _attach(subjects: Subjects, reading: Reading, when: When) -> None:
+    found = subjects.on(when, reading)
+    if not found and _can_add(reading):
+        found = [Subject(_unlisted(reading, when), is_listed=False)]
+        subjects.add(found[0])
+    for subject in found:
+        subject.readings.setdefault(reading.post, reading)
+        if not subject.is_listed and _can_add(reading):
+            subject.announced.append((reading, when))
 
 
 def _undated(subjects: Subjects, reading: Reading) -> list[Subject]:
@@ -152,11 +158,11 @@ def _undated(subjects: Subjects, reading: Reading) -> list[Subject]:
     if found or not (reading.is_official and reading.notice and reading.clocks and not reading.title):
         return found
     # "Show pushed to 9" is of today's.
-    return subjects.on(When(reading.written, False, None, None, "", 0), reading)
+    return subjects.on(When(reading.written, False, None, None, "", Day(reading.written.date(), 0, 0)), reading)
 
 
 def _heeded(subject: Subject, subjects: Subjects) -> Event:
-    readings = sorted(subject.readings, key=lambda reading: reading.written)
+    readings = sorted(subject.readings.values(), key=lambda reading: reading.written)
     moves = [(reading, reading.new_time) for reading in readings if reading.is_official and reading.new_time]
     relisted = [s.event for r, when in moves for s in subjects.on(when, r) if s is not subject and s.named_by(r)]
     return heeding(subject.event, readings, relisted)

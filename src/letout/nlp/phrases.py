@@ -18,7 +18,7 @@ from letout.nlp.cleaning import folded
 LISTS = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))
 WORDS = {name: [phrase.strip() for phrase in listed.split(",")] for name, listed in LISTS.items()}
 CUES = ("event", "outing", "broadcast", "business")
-HALLS, NOT_NAMES = frozenset(WORDS["halls"]), frozenset(WORDS["not_names"])
+HALLS, NOT_NAMES, OPENERS = (frozenset(WORDS[name]) for name in ("halls", "not_names", "openers"))
 JOINERS = frozenset({"of", "the", "and", "&", "de", "la", "-", "'s", "’s", "+", "n"})
 LEADS_TO_A_PLACE = frozenset(
     {"at", "@", "to", "outside", "near", "from", "in", "plays", "playing", "play", "headlines"}
@@ -60,9 +60,11 @@ class Phrases:
             yield span.label_, span.start_char, span.end_char, ""
         before = {span.end for span in phrases if span.label_ == "before_act"}
         after = {span.start for span in phrases if span.label_ == "after_act"}
-        for name in _names(doc, {token.i for span in (*own, *places) for token in span}):
-            is_act = name.start in before or name.end in after
-            yield "act" if is_act else "name", name.start_char, name.end_char, ""
+        names = list(_names(doc, {token.i for span in (*own, *places) for token in span}))
+        acts = [name for name in names if name.start in before or name.end in after]
+        acts = acts or [act for hall in halls if (act := _uncapitalised_act(hall, before))]
+        yield from (("act", act.start_char, act.end_char, "") for act in acts)
+        yield from (("name", name.start_char, name.end_char, "") for name in names)
 
     def _places(self, doc: Doc) -> Iterator[Span]:
         """A "hall" ends in a word such as Arena; an "at" is any other name after "at"."""
@@ -136,7 +138,10 @@ def _overlap(first: Span, second: Span) -> bool:
 def _is_name_word(token: Token) -> bool:
     if not token.text[0].isupper():
         return bool(token.text[0].isdigit() and any(letter.isupper() for letter in token.text))
-    return token.lower_ not in NOT_NAMES and not (token.i and token.nbor(-1).text == "#")
+    before = token.nbor(-1).text if token.i else "."
+    if token.lower_ in OPENERS:
+        return token.is_title and (before.islower() or before == "The")
+    return token.lower_ not in NOT_NAMES and before != "#"
 
 
 def _name_end(doc: Doc, start: int, joiners: frozenset[str], taken: frozenset[int] | set[int] = frozenset()) -> int:
@@ -177,3 +182,15 @@ def _names(doc: Doc, taken: set[int]) -> Iterator[Span]:
         if end > at and not (end == at + 1 and doc[at].is_stop):
             yield doc[at - (at > 0 and doc[at - 1].text in ("The", "THE")) : end]
         at = max(end, at + 1)
+
+
+def _uncapitalised_act(hall: Span, openings: set[int]) -> Span | None:
+    """The words between "see" and the venue, as in "going to see the national at terminal 5"."""
+    doc = hall.doc
+    end = hall.start - 1 - (hall.start > 1 and doc[hall.start - 1].lower_ == "the")
+    start = max((at for at in openings if end - 4 <= at < end), default=None)
+    if start is None or doc[end].lower_ not in ("at", "@"):
+        return None
+    words = [token for token in doc[start:end] if token.lower_ not in JOINERS]
+    is_name = words and all(word.is_alpha and not word.is_stop and word.lower_ not in NOT_NAMES for word in words)
+    return doc[start:end] if is_name else None

@@ -29,6 +29,7 @@ FURTHEST_AHEAD = timedelta(days=550)
 _MAY_NAME_A_PLACE = re.compile(
     r"(?:\b[Aa][Tt]|@) |arena|stadium|theat|hall|cent(?:er|re)|ballroom|museum|coliseum", re.I
 )
+_CLAUSE = re.compile(r"[!?;\n]|(?<=\w{4})\. | but |still on|go(?:es|ing)? ahead(?=,)")
 _FIXTURE = re.compile(r" ?(?:vs?\.?|versus|takes? on|hosts?|face|against)(?: the)? ", re.I)
 
 
@@ -69,7 +70,7 @@ class Reading:
             return None
         rest = self.text[self.notice.start :]
         to = re.search(r"(?i)\b(?:to|until|till?|(?<=rescheduled )for|new date|now)\b", rest)
-        return next((when for when in self.coming if to and when.at > self.notice.start + to.start()), None)
+        return next((when for when in self.coming if to and when.named.start > self.notice.start + to.start()), None)
 
     @property
     def when(self) -> When | None:
@@ -78,6 +79,19 @@ class Reading:
             return self.new_time or next(iter(self.coming), None)
         is_timetable = not self.dates and any(clock.role in ("doors", "show") for clock in self.clocks)
         return on_the_day_written(self.text, self.clocks, self.written) if is_timetable else None
+
+    def of(self, when: When) -> "Reading":
+        """The post as it bears on one of its days: "Friday is cancelled, Saturday goes ahead" cancels only one."""
+        if self.notice is None:
+            return self
+        start = max((stop.end() for stop in _CLAUSE.finditer(self.text, 0, self.notice.start)), default=0)
+        stop = re.search(f"{_CLAUSE.pattern}|, (?:but |and )?\\D", self.text[self.notice.end :])
+        end = self.notice.end + stop.start() if stop else len(self.text)
+        days = [other for other in self.times if other is not self.new_time]
+        meant = [other for other in days if start <= other.named.start < end]
+        if when in (meant or [other for other in days if other.named.start < start] or days):
+            return self
+        return replace(self, notice=None, cues={cue: words for cue, words in self.cues.items() if cue != "sold_out"})
 
     @property
     def described(self) -> Described:
@@ -123,7 +137,7 @@ class PostReader:
         written = post.created_at.astimezone(self._zone)
         days = named_days(text, written, self._day_first)
         times, clocks, rest = schedule(text, days, written)
-        dates = tuple(sorted({day.date for day in days}))
+        dates = tuple(sorted({day.date for day in days if not day.is_implied}))
         reading = Reading(post, text, written, dates, tuple(times), tuple(clocks), stated_status(text))
         # One mark and spaces keep the offsets, and cost the models a single token.
         return reading, re.sub(f"{BLANK}+", lambda blanks: BLANK.ljust(len(blanks[0])), rest)
@@ -150,6 +164,7 @@ class PostReader:
         )
         site = named or (speaker if hall is None or reading.notice else None)
         signs = {*first, *(["clock"] if reading.clocks else []), *(["venue"] if site else [])}
+        signs |= {"day"} if reading.coming else set()
         is_event = _is_event(reading, signs)
         place = hall or (first.get("at") if is_event else None)
         acts = _acts(text, marks) if is_event else []
@@ -159,6 +174,7 @@ class PostReader:
             reading,
             cues=stated_cues(text),
             is_event=is_event,
+            dates=tuple(sorted({*reading.dates, *(when.named.date for when in reading.times if is_event)})),
             venue=site.name if site else text[place.start : place.end] if place else None,
             site=site.id if site else None,
             is_official=site is not None and site is speaker,
@@ -176,13 +192,13 @@ def _is_event(reading: Reading, signs: set[str]) -> bool:
     has_place = bool(signs & {"venue", "hall"})
     points = sum(POINTS.get(sign, 0) for sign in signs - {"hall" if "venue" in signs else ""})
     if reading.notice:
-        return points >= POINTS_NEEDED or (bool(signs & {"event", "outing"}) and "act" in signs)
-    is_billed = has_place and ("act" in signs or "entity" in signs) and "broadcast" not in signs
+        return points >= POINTS_NEEDED or (bool(signs & {"event", "outing"}) and bool(signs & {"act", "day"}))
+    is_billed = has_place and bool(signs & {"act", "entity"}) and "broadcast" not in signs
     return bool(reading.coming) and (points >= POINTS_NEEDED or is_billed)
 
 
 def _acts(text: str, marks: Sequence[Mark]) -> list[Mark]:
-    """Names placed as acts are, or else those that the NER model knows, or else the longest."""
+    """Names placed as acts are, or else those that the NER model knows, or else the first of several words."""
     for label in "act", "entity":
         if acts := [mark for mark in marks if mark.label == label]:
             return acts

@@ -14,7 +14,7 @@ _ON_SALE = re.compile(
     r"\b(?:on[- ]?sale|pre-?sales?|sale (?:starts|begins|opens|ends)|(?:tickets?|tix) (?:\w+ ){0,2}?"
     r"(?:drop|go live|released?|out|available(?= from))|deadline|(?:register|rsvp|enter|book|buy|apply) (?:by|before)"
     r"|(?:registration|entries|ballot) (?:opens?|closes?)|(?:just )?announced(?= ¦+:))\b"
-    r"(?:[ ,:@(¦-]|\b(?:on|at|from|this|is|to|the|general|public|starts?|starting|begins|opens|and|\d[\d:]*(?: ?[ap]m)?)\b)*",
+    r"(?:[ ,:@(¦-]|\b(?:on|at|from|this|is|to|the|general|public|starts?|starting|begins|opens|and)\b)*",
     re.I,
 )
 _SALE_AFTER = re.compile(
@@ -28,7 +28,7 @@ class When(NamedTuple):
     doors: datetime | None
     end: datetime | None
     words: str
-    at: int  # where the text names it
+    named: Day
 
     @property
     def day(self) -> date:
@@ -49,7 +49,7 @@ class Schedule(NamedTuple):
 
 def schedule(text: str, days: Sequence[Day], written: datetime) -> Schedule:
     undated = blanked(text, days)
-    clocks = named_clocks(undated)
+    clocks = list(named_clocks(undated, text))
     rest = blanked(undated, clocks)
     sales = [found.span() for found in _ON_SALE.finditer(rest)]
 
@@ -59,7 +59,7 @@ def schedule(text: str, days: Sequence[Day], written: datetime) -> Schedule:
         after = _SALE_AFTER.match(rest, span.end)
         return not is_sale and not (after and (opens_clause or "tickets" not in after[0].lower()))
 
-    days, clocks = list(filter(is_of_event, days)), list(filter(is_of_event, clocks))
+    days, clocks = [day for day in days if is_of_event(day) and not day.is_past], list(filter(is_of_event, clocks))
     times = [_when(text, day, _clocks_of(day, days, clocks), written) for day in days]
     return Schedule(list({when.start: when for when in times[::-1]}.values())[::-1], clocks, rest)
 
@@ -93,7 +93,7 @@ def _when(text: str, day: Day, clocks: Sequence[Clock], written: datetime) -> Wh
     words = text[day.start : day.end]
     clock = starting_clock(clocks)
     if clock is None:
-        return When(datetime.combine(day.date, time(), written.tzinfo), False, None, None, words, day.start)
+        return When(datetime.combine(day.date, time(), written.tzinfo), False, None, None, words, day)
     doors, end = (next((on_day(day.date, c, written) for c in clocks if c.role == r), None) for r in ("doors", "end"))
     start = on_day(day.date, clock, written)
     clock_words = text[clock.start : clock.end]
@@ -104,4 +104,4 @@ def _when(text: str, day: Day, clocks: Sequence[Clock], written: datetime) -> Wh
         start += timedelta(1)
     if end and end <= start:
         end += timedelta(1)
-    return When(start, True, doors if clock.role != "doors" else start, end, f"{words} {clock_words}", day.start)
+    return When(start, True, doors if clock.role != "doors" else start, end, f"{words} {clock_words}", day)

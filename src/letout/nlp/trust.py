@@ -13,7 +13,7 @@ from letout.nlp.posts import Reading
 from letout.nlp.schedule import When, on_day, starting_clock
 
 # Each independent stranger who announces an event leaves this share of the doubt about it.
-DOUBT_LEFT, MOST_FROM_STRANGERS = 0.6, 0.95
+DOUBT_LEFT, MOST_FROM_STRANGERS = 0.7, 0.95
 # From the second on, each one who says that a listed event is off leaves this share of its probability.
 FAITH_LEFT, LEAST_FOR_A_LISTING = 0.8, 0.3
 STRANGERS_FOR_A_CUE = 2
