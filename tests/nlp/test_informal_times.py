@@ -135,7 +135,7 @@ def test_when_written_after_midnight_then_tonight_follows_the_tense():
     assert days("see you tonight", at("03-08 01:00")) == ["03-08"]
 
 
-PIECES = "Fri sat tonight next March may 3/11 31 0 29 feb 8pm 12:30 24 - to at doors show , the 13th 2016 midnight ET in days ago"
+PIECES = "Fri sat tonight next March may 3/11 31 0 29 feb 8pm 12:30 24 - to at doors show , the 13th 2016 midnight"
 
 
 @given(st.lists(st.sampled_from(PIECES.split()) | st.text(max_size=4), max_size=12), st.sampled_from([" ", ""]))

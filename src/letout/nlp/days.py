@@ -46,7 +46,8 @@ _DAYS = (
     r"(?P<yesterday>yesterday|yday|last (?:night|nite|evening))s?\b",
     rf"(?P<ago>{_COUNT}) (?:day|night)s? ago\b|in (?P<ahead>{_COUNT}) days\b",
     rf"(?P<later>{_COUNT}) (?P<unit>day|week)s? (?:from (?:today|tonight|now)|today|tonight)\b",
-    r"(?P<feast>christmas (?:eve|day)|boxing day|new year['’]?s (?:eve|day)|nye|valentine['’]?s day|(?<=on )halloween)\b",
+    r"(?P<feast>christmas (?:eve|day)|boxing day|new year['’]?s (?:eve|day)|nye|valentine['’]?s day"
+    r"|(?<=on )halloween)\b",
 )
 _DAY = re.compile(rf"(?<![\w@$£€/])(?<!\d[.:])(?=\w)(?:{'|'.join(_DAYS)})", re.I | re.A)
 OFFSETS = {"before_yesterday": -2, "yesterday": -1, "today": 0, "tomorrow": 1, "after_tomorrow": 2}

@@ -21,6 +21,7 @@ from letout.nlp.trust import agreed_time, confidence, heeding, source_of
 LOOK_AHEAD = timedelta(days=180)
 # A venue holds one crowd at a time.
 SAME_CROWD = timedelta(hours=3)
+_NEWS = re.compile(r"\b(?:announc\w+|surprise|secret|just added|new show)\b", re.I)
 _WHOLE_DAY = re.compile(r"\b(?:all|both|shows|performances|games|events|concerts)\b", re.I)
 
 
@@ -72,15 +73,18 @@ class Subjects:
         best = max((subject.named_by(reading) for subject in there), default=0)
         if best:
             return _at_the_time([subject for subject in there if subject.named_by(reading) == best], when, reading)
-        if not (reading.site and reading.is_event) or (reading.notice and reading.title and _is_billed(reading)):
+        has_act = reading.title and not _is_a_cause(reading.title, reading.text)
+        if not (reading.site and reading.is_event) or (has_act and (reading.notice or _NEWS.search(reading.text))):
             return []
-        if reading.title:
-            # Fans name a player or the support act, which the calendar does not.
-            there = [s for s in there if s.event.goes_ahead and s.is_listed and not reading.is_official]
+        there = [subject for subject in there if not _is_next_door(subject, reading)]
+        if has_act:
+            # Posts name a player or the support act, which the calendar does not.
+            there = [subject for subject in there if subject.event.goes_ahead and subject.is_listed]
         if when.has_time and not reading.notice:
             there = [s for s in there if not s.event.has_time or abs(s.event.start - when.start) < SAME_CROWD]
         chosen = _at_the_time(there, when, reading)
-        return chosen if len(chosen) == 1 or _WHOLE_DAY.search(reading.text) else []
+        is_unclear = reading.notice and len(chosen) > 1 and not _WHOLE_DAY.search(reading.text)
+        return [] if is_unclear else chosen
 
     def next_named(self, reading: Reading) -> list[Subject]:
         """The next event of the act that a post names."""
@@ -94,9 +98,15 @@ class Subjects:
         return [min(scored, key=lambda pair: (-pair[0], pair[1].event.start))[1]] if scored else []
 
 
-def _is_billed(reading: Reading) -> bool:
-    """Whether a notice names its act, as "Muse is cancelled" does and "cancelled due to Storm Jonas" does not."""
-    return not re.search(rf"(?i)(?:due to|because of|owing to)\b.*{re.escape(reading.title or '')}", reading.text)
+def _is_a_cause(name: str, text: str) -> bool:
+    """Such as "cancelled due to Storm Jonas"."""
+    return bool(re.search(rf"(?i)(?:due to|because of|owing to)\b.*{re.escape(name)}", text))
+
+
+def _is_next_door(subject: Subject, reading: Reading) -> bool:
+    """Whether the event is at another of the site's venues than the one that the post names in full."""
+    said, listed = place_words(reading.alias or ""), place_words(subject.event.venue or "")
+    return len(said) > 1 and len(listed) > 1 and not (said <= listed or listed <= said)
 
 
 def _is_there(subject: Subject, reading: Reading) -> bool:

@@ -179,8 +179,9 @@ def _names(doc: Doc, taken: set[int]) -> Iterator[Span]:
     while at < len(doc):
         end = _name_end(doc, at, JOINERS, taken)
         # A sentence's first word has its capital anyway.
-        if end > at and not (end == at + 1 and doc[at].is_stop):
-            yield doc[at - (at > 0 and doc[at - 1].text in ("The", "THE")) : end]
+        start = at - (at > 0 and doc[at - 1].text in ("The", "THE"))
+        if end > at and not (end == start + 1 and doc[at].is_stop):
+            yield doc[start:end]
         at = max(end, at + 1)
 
 

@@ -29,7 +29,8 @@ FURTHEST_AHEAD = timedelta(days=550)
 _MAY_NAME_A_PLACE = re.compile(
     r"(?:\b[Aa][Tt]|@) |arena|stadium|theat|hall|cent(?:er|re)|ballroom|museum|coliseum", re.I
 )
-_CLAUSE = re.compile(r"[!?;\n]|(?<=\w{4})\. | but |still on|go(?:es|ing)? ahead(?=,)")
+_CLAUSE = re.compile(r"[!?;\n]|(?<=\w{4})\. |(?<=\d)\. | but |still on|go(?:es|ing)? ahead(?=,)")
+_CLAUSE_OR_COMMA = re.compile(rf"{_CLAUSE.pattern}|, \D")
 _FIXTURE = re.compile(r" ?(?:vs?\.?|versus|takes? on|hosts?|face|against)(?: the)? ", re.I)
 
 
@@ -53,6 +54,7 @@ class Reading:
     is_event: bool = False
     venue: str | None = None
     site: str | None = None  # the id of the configured site that it names, or whose account wrote it
+    alias: str | None = None  # the configured name that it uses
     is_official: bool = False
     other_hall: Mark | None = None  # a venue that is not configured
     performers: tuple[str, ...] = ()
@@ -85,8 +87,8 @@ class Reading:
         if self.notice is None:
             return self
         start = max((stop.end() for stop in _CLAUSE.finditer(self.text, 0, self.notice.start)), default=0)
-        stop = re.search(f"{_CLAUSE.pattern}|, (?:but |and )?\\D", self.text[self.notice.end :])
-        end = self.notice.end + stop.start() if stop else len(self.text)
+        stop = _CLAUSE_OR_COMMA.search(self.text, self.notice.end)
+        end = stop.start() if stop else len(self.text)
         days = [other for other in self.times if other is not self.new_time]
         meant = [other for other in days if start <= other.named.start < end]
         if when in (meant or [other for other in days if other.named.start < start] or days):
@@ -177,6 +179,7 @@ class PostReader:
             dates=tuple(sorted({*reading.dates, *(when.named.date for when in reading.times if is_event)})),
             venue=site.name if site else text[place.start : place.end] if place else None,
             site=site.id if site else None,
+            alias=first["venue"].name if named else None,
             is_official=site is not None and site is speaker,
             other_hall=hall,
             performers=performers,
