@@ -36,7 +36,7 @@ def count(
         zone_file=zone_file,
         day_first=day_first,
     )
-    write_csv(out / "counts.csv", result.table)
+    write_csv(out / "counts.csv", result.table.astype({"pickups": "Int64", "dropoffs": "Int64"}))
     write_csv(out / "dropped.csv", result.dropped)
     unchanged = int((~result.files["read"]).sum())
     echo(

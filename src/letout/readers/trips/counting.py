@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from math import gcd
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -114,12 +115,9 @@ def _place(file: TripFile, site: Site) -> Place:
 
 def _by_slot(site: Site, tallies: list[Tally], zone: ZoneInfo) -> pd.DataFrame:
     step = pd.Timedelta(minutes=site.slot_minutes)
-    edges = [edge for tally in tallies for period in tally.coverage.periods for edge in period]
-    slots = pd.DatetimeIndex([], tz=zone)
-    if edges:
-        start, stop = to_instants(pd.DatetimeIndex([min(edges).floor(step), max(edges) + DAY]), zone, zone)
-        slots = Counts(pd.Series([0.0], [start]), step, step > HOUR).slots(start, stop)
-    wall, columns = slots.tz_localize(None), {}
+    edges = [edge for tally in tallies for period in tally.coverage.periods for edge in period] or [pd.Timestamp(0)]
+    slots, wall = _slots(min(edges), max(edges) + DAY, step, zone)
+    columns = {}
     for end in ENDS:
         trips, measured = np.zeros(len(slots)), np.zeros(len(slots), bool)
         for tally in (tally for tally in tallies if end in tally.counts):
@@ -130,4 +128,14 @@ def _by_slot(site: Site, tallies: list[Tally], zone: ZoneInfo) -> pd.DataFrame:
                 measured[rows] = True
         columns[f"{end}s"] = np.where(measured, trips, np.nan)
     table = pd.DataFrame({"site": site.id, "time": slots, **columns})
-    return table.loc[: table[list(columns)].last_valid_index()]
+    return table.iloc[: np.flatnonzero(~np.isnan(np.fmax(*columns.values()))).max(initial=-1) + 1]
+
+
+@lru_cache(maxsize=4)
+def _slots(
+    first: pd.Timestamp, last: pd.Timestamp, step: pd.Timedelta, zone: ZoneInfo
+) -> tuple[pd.DatetimeIndex, pd.DatetimeIndex]:
+    """The slots between two wall-clock times, and what the wall clock shows at each. Sites mostly share them."""
+    start, stop = to_instants(pd.DatetimeIndex([first.floor(step), last]), zone, zone)
+    slots = Counts(pd.Series([0.0], [start]), step, step > HOUR).slots(start, stop)
+    return slots, slots.tz_localize(None)

@@ -16,11 +16,11 @@ import pyarrow as pa
 from letout.core.errors import InputError
 from letout.core.settings.places import TripColumns
 from letout.readers.formats import decoded
-from letout.readers.headers import ROWS_SEARCHED
 from letout.readers.tables import read_table
 from letout.readers.trips.columns import find_columns
 
 HEAD_BYTES = 100_000
+TITLE_ROWS = 20
 SAMPLE_ROWS = 200
 MAX_BROKEN_ROWS = 100_000
 
@@ -65,10 +65,10 @@ def _delimited(
 ) -> Rows:
     def rows(separator: str) -> list[list[str]]:
         reader = csv.reader(io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True)
-        return list(islice(reader, ROWS_SEARCHED + SAMPLE_ROWS))
+        return list(islice(reader, TITLE_ROWS + SAMPLE_ROWS))
 
     heads = {separator: rows(separator) for separator in ",;\t|"}
-    candidates = [(mark, at, row) for mark, found in heads.items() for at, row in enumerate(found[:ROWS_SEARCHED])]
+    candidates = [(mark, at, row) for mark, found in heads.items() for at, row in enumerate(found[:TITLE_ROWS])]
     if not head.strip():
         raise InputError(f"{path}: is empty. It needs a header row, and a row for each trip")
     separator, position, headers = max(

@@ -106,44 +106,33 @@ def _tallies(
     file: TripFile, counters: dict[str, _EndCounter], trips: int, zone: ZoneInfo, grain: pd.Timedelta
 ) -> list[Tally]:
     file.check_times(trips, counters["pickup"].dropped[NO_TIME])
-
-    def by_instant(histogram: _Histogram, end: str) -> pd.Series:
-        steps, counts = histogram.totals()
-        return _on_instants(pd.to_datetime(steps.astype(np.int64) * grain.value), counts, file.clock(end), zone)
-
-    anywhere = {end: by_instant(counter.anywhere, end) for end, counter in counters.items()}
-    recorded = [end for end in anywhere if len(anywhere[end])]
-    first = anywhere[recorded[0] if recorded else "pickup"]
-    coverage = file_coverage(file.path.name, first.tz_localize(None).sort_index(), grain)
-    # A trip that began in the file's last minutes ends after them.
-    periods = {"pickup": coverage.periods, "dropoff": [(start, end + DAY) for start, end in coverage.periods]}
-
-    def covered(counts: pd.Series, end: str) -> pd.Series:
-        return counts[within(counts.index.tz_localize(None), periods[end])]
-
     broken = file.broken_rows()
-    outside = "outside the file's month" if coverage.by_name else "far from the file's other dates"
     dropped = [("both", "broken row", broken)]
+    coverage = Coverage([])
+    counts: list[dict[str, pd.Series]] = [{} for _ in counters["pickup"].by_place]
     for end, counter in counters.items():
         dropped += [(end, reason, count) for reason, count in counter.dropped.items()]
-        dropped.append((end, outside, int(anywhere[end].sum() - covered(anywhere[end], end).sum())))
+        steps, anywhere = counter.anywhere.totals()
+        if not len(steps):
+            continue
+        wall = pd.to_datetime(steps.astype(np.int64) * grain.value)
+        first, second = (to_instants(wall, file.clock(end), zone, summer) for summer in (True, False))
+        local = first.tz_localize(None)
+        if not coverage.periods:
+            coverage = file_coverage(file.path.name, pd.Series(anywhere, local).sort_index(), grain)
+        # A trip that began in the file's last minutes ends after them.
+        covered = within(local, [(start, stop + DAY * int(end == "dropoff")) for start, stop in coverage.periods])
+        outside = "outside the file's month" if coverage.by_name else "far from the file's other dates"
+        dropped.append((end, outside, int(anywhere[~covered].sum())))
+        instants, repeated = first.append(second), first != second
+        for by_end, histogram in zip(counts, counter.by_place, strict=True):
+            own, found = histogram.totals()
+            here = np.bincount(np.searchsorted(steps, own), found, len(steps)).astype(np.int64) * covered
+            # A wall clock cannot tell apart the two passes of autumn's repeated hour, so they share its trips.
+            later = here // 2 * repeated
+            shared = np.concatenate([here - later, later])
+            by_end[end] = pd.Series(shared[shared > 0], instants[shared > 0])
     fingerprint = "-".join(str(counter.checksum) for counter in counters.values())
     return [
-        Tally(
-            {end: covered(by_instant(counters[end].by_place[at], end), end) for end in recorded},
-            coverage,
-            trips + broken,
-            [row for row in dropped if row[2]],
-            fingerprint,
-        )
-        for at in range(len(counters["pickup"].by_place))
+        Tally(by_end, coverage, trips + broken, [row for row in dropped if row[2]], fingerprint) for by_end in counts
     ]
-
-
-def _on_instants(wall: pd.DatetimeIndex, counts: np.ndarray, clock: ZoneInfo, zone: ZoneInfo) -> pd.Series:
-    """A wall clock cannot tell apart the two passes of the hour that is repeated in autumn, so they share its trips."""
-    first = to_instants(wall, clock, zone)
-    second = to_instants(wall, clock, zone, summer=False)
-    repeated = first != second
-    later = counts // 2 * repeated
-    return pd.Series(np.concatenate([counts - later, later[repeated]]), first.append(second[repeated]))
