@@ -2,18 +2,45 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import date, datetime
 from pathlib import Path
 
 import pandas as pd
 
 from letout.analysis.service.gtfs_export import write_gtfs
 from letout.analysis.service.lines import routes_of
+from letout.analysis.service.planner import plan_service
 from letout.analysis.service.results import Departure, Plan
+from letout.api.project import Project
+from letout.api.sites import OnFailure, each_site
+from letout.core.clock import local_time
+from letout.core.settings import Site
+from letout.features.known import Known
+from letout.forecasting.forecaster import Forecaster
 from letout.report.plan_ical import plans_to_ical
 from letout.store.files import write_text
 from letout.store.tables import write_csv
 
 COLUMNS = ("site", "event_id", "route", "direction", "time", "vehicles", "title", "phase", "kind", "extra_demand")
+
+
+def plan(
+    project: Project, as_of: str | date | None = None, days: int = 7, on_failure: OnFailure | None = None
+) -> list[Plan]:
+    """Each site's extra service, from what is on disk and was known at `as_of` (by default, now)."""
+    now = local_time(as_of, project.settings.zone)
+
+    def of_site(site: Site) -> Plan:
+        known, model = fitted_at(project, site, now)
+        return plan_service(model.forecast(known, days))
+
+    return each_site(project, of_site, "Planning", on_failure)
+
+
+def fitted_at(project: Project, site: Site, now: datetime) -> tuple[Known, Forecaster]:
+    known, model = project.history(site, now).known_at(now), Forecaster()
+    model.fit(known)
+    return known, model
 
 
 def plan_table(plans: Sequence[Plan]) -> pd.DataFrame:

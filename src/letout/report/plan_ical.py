@@ -27,7 +27,7 @@ def plans_to_ical(plans: Sequence[Plan]) -> str:
 def _entry(plan: Plan, part: EventPlan, rows: Sequence[Departure]) -> icalendar.Event:
     first, last, daily = rows[0].time, rows[-1].time, rows[0].phase == "day"
     entry = icalendar.Event()
-    entry.add("uid", f"{plan.site.id}-{part.event.event_id}-{rows[0].phase}@letout")
+    entry.add("uid", f"{plan.site.id}-{part.event.event_id}-{part.event.start:%Y%m%d}-{rows[0].phase}@letout")
     entry.add("dtstamp", plan.origin.astimezone(UTC))
     entry.add("sequence", max(0, int(plan.origin.timestamp() // 60)))
     entry.add("dtstart", first.date() if daily else first.astimezone(UTC))

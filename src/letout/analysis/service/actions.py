@@ -1,6 +1,7 @@
 """A plan in plain words, and what has changed in it since the last one."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import groupby
@@ -38,21 +39,30 @@ def actions(plan: Plan) -> list[Action]:
 
 
 def needs_action(part: EventPlan) -> bool:
-    return bool(part.departures or part.late_finishes or part.warnings)
+    return bool(part.departures or part.late_finishes or part.warnings or part.cut_short)
 
 
-def action_changes(before: Iterable[Action], after: Iterable[Action], now: datetime) -> list[str]:
+def action_changes(before: Sequence[Action], after: Sequence[Action], now: datetime) -> list[str]:
     """A sentence for each action that is new, gone or really different. The passing of time is no change."""
-    old = {(action.site, action.event_id): action for action in before}
+    # An event that runs for several days has an action for each.
+    repeated = {
+        name for run in (before, after) for name, n in Counter((a.site, a.event_id) for a in run).items() if n > 1
+    }
+
+    def key(action: Action) -> tuple[str, ...]:
+        name = (action.site, action.event_id)
+        return (*name, action.start[:10]) if name in repeated else name
+
+    old = {key(action): action for action in before}
     changes = []
     for action in after:
-        previous = old.pop((action.site, action.event_id), None)
+        previous = old.pop(key(action), None)
         if previous is None:
             changes.append(f"New: {action.text}")
         elif _differs(previous, action, now):
             changes.append(f"Changed: {action.text}")
     for action in old.values():
-        if not _has_come(action.last_departure or action.start, now) and not _has_come(action.start, now):
+        if not _has_come(action.start, now):
             changes.append(f"No longer needed: the plan for {action.title} on {words.day(_time(action.start, now))}.")
     return changes
 
@@ -76,10 +86,11 @@ def describe_crowd(plan: Plan, part: EventPlan) -> str:
 def describe_service(plan: Plan, part: EventPlan) -> str:
     if plan.kind == "demand":
         return ""
-    if not part.departures:
-        return "" if part.warnings else "No extra service is needed."
     runs = words.listed([_describe_phase(plan, phase) for phase in by_phase(part.departures)])
-    return f"Have {runs}." if plan.kind == "cabs" else f"Run {runs}."
+    sentences = [f"{'Have' if plan.kind == 'cabs' else 'Run'} {runs}."] if runs else []
+    if part.cut_short:
+        sentences.append("The forecast ends before this crowd has left, so its plan is not whole yet.")
+    return " ".join(sentences) or ("" if part.warnings else "No extra service is needed.")
 
 
 def _describe_phase(plan: Plan, rows: Sequence[Departure]) -> str:

@@ -1,7 +1,7 @@
 """Events that are planned together, because their crowds can meet in one queue."""
 
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,9 @@ from letout.analysis.service.results import Phase
 from letout.core.clock import service_day
 from letout.core.series import DAY
 from letout.forecasting.results import Forecast, Impact
+
+BEFORE, AFTER = timedelta(hours=1), timedelta(hours=6)
+TAIL = 0.002
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +44,8 @@ class Night:
         crowds = np.zeros((len(self.impacts), *self.total.shape))
         for crowd, impact in zip(crowds, self.impacts, strict=True):
             own = _slots(self.forecast, impact)
-            first, last = max(own.start, self.slots.start), min(own.stop, self.slots.stop)
+            first = max(own.start, self.slots.start)
+            last = max(min(own.stop, self.slots.stop), first)
             part = impact.paths[:, first - own.start : last - own.start]
             crowd[:, first - self.slots.start : last - self.slots.start] = part
         return crowds
@@ -73,11 +77,11 @@ class Night:
 def nights_of(forecast: Forecast) -> list[Night]:
     """One for each service day with an event. No slot is in two of them."""
     groups: list[tuple[list[Impact], range]] = []
-    for impact in sorted(forecast.impacts, key=lambda impact: (day_of(impact), _slots(forecast, impact).start)):
-        own = _slots(forecast, impact)
+    for impact in sorted(forecast.impacts, key=lambda impact: (day_of(impact), _busy_slots(forecast, impact).start)):
+        own = _busy_slots(forecast, impact)
         if not own or not impact.event.goes_ahead:
             continue
-        if groups and (day_of(impact) == day_of(groups[-1][0][0]) or _begins_in(forecast, impact, groups[-1][1])):
+        if groups and (day_of(impact) == day_of(groups[-1][0][0]) or _begins_in(forecast, impact, own, groups[-1][1])):
             members, slots = groups[-1]
             groups[-1] = ([*members, impact], range(slots.start, max(slots.stop, own.stop)))
         else:
@@ -93,8 +97,20 @@ def _slots(forecast: Forecast, impact: Impact) -> range:
     return range(len(forecast.table))[impact.slots]
 
 
-def _begins_in(forecast: Forecast, impact: Impact, slots: range) -> bool:
-    ends_in_them = _slots(forecast, impact).stop <= slots.stop
+def _busy_slots(forecast: Forecast, impact: Impact) -> range:
+    """The hours around the event and any others in which its crowd may come, without the far tails."""
+    own = _slots(forecast, impact)
+    times, so_far = forecast.table.index[impact.slots], np.cumsum(impact.paths.mean(axis=0, dtype=float))
+    if not own or forecast.step >= DAY:
+        return own
+    first, last = np.searchsorted(so_far, [TAIL * so_far[-1], (1 - TAIL) * so_far[-1]])
+    near = np.flatnonzero((times >= impact.event.start - BEFORE) & (times <= impact.event.start + AFTER))
+    ends = [*((first, last) if so_far[-1] > 0 else ()), *near] or [0]
+    return own[min(ends) : max(ends) + 1]
+
+
+def _begins_in(forecast: Forecast, impact: Impact, own: range, slots: range) -> bool:
+    ends_in_them = own.stop <= slots.stop
     return ends_in_them or (impact.event.has_time and impact.event.start <= forecast.table.index[slots.stop - 1])
 
 

@@ -1,6 +1,8 @@
 """A site's plan, of whichever kind its counts and settings allow."""
 
 import re
+from dataclasses import replace
+from datetime import timedelta
 
 from letout.analysis.service.departures import plan_departures
 from letout.analysis.service.lines import lines_of, routes_of
@@ -15,6 +17,7 @@ from letout.core.settings import Site
 from letout.core.settings.service import ServiceSettings
 from letout.forecasting.results import Forecast
 
+LEAVING = timedelta(minutes=30)
 PEOPLE = re.compile(r"\b(passenger|rider|people|person)", re.IGNORECASE)
 CABS = re.compile(r"\b(taxi|taxicab|cab|minicab|pick[- ]?up|drop[- ]?off|ride[- ]?hail(ing)?)s?\b", re.IGNORECASE)
 VEHICLES = re.compile(r"\b(car|vehicle|bike|bicycle|scooter)s?\b", re.IGNORECASE)
@@ -42,6 +45,8 @@ def plan_service(forecast: Forecast) -> Plan:
         notes = [_what_to_set(site, service, kind, missing)]
         for night in nights:
             events += plan_cabs(night, service) if kind == "cabs" else plan_demand(night)
+    end = forecast.table.index[-1] + forecast.step
+    events = [replace(part, cut_short=bool(part.letout and part.letout[2] + LEAVING > end)) for part in events]
     events.sort(key=lambda part: part.event.start)
     return Plan(
         site, forecast.origin, forecast.step, kind, service.confidence, tuple(events), tuple(dict.fromkeys(notes))

@@ -60,7 +60,8 @@ class EventPlan:
     chance_without: float | None = None  # the same, on regular service alone
     fleet: int | None = None  # the most vehicles out at once
     late_finishes: tuple[LateFinish, ...] = ()
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()  # of too few vehicles
+    cut_short: bool = False  # whether the forecast ends before the crowd has left
 
     @property
     def vehicles(self) -> int:

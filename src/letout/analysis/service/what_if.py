@@ -1,31 +1,15 @@
 """A calendar as it might be. The catalogue is never touched."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
 
 from letout.core import words
-from letout.core.clock import service_day
 from letout.core.errors import InputError
 from letout.core.records import Event
 from letout.features.known import Calendar, Known
-
-
-@dataclass(frozen=True)
-class WhatIf:
-    """Changes to try. An event is named by its event_id, or by its title or a part of it."""
-
-    add: Mapping[str, str | datetime] = field(default_factory=dict)  # a title, and its start
-    move: Mapping[str, str | datetime] = field(default_factory=dict)  # an event, and its new start
-    cancel: Sequence[str] = ()
-    attendance: Mapping[str, float] = field(default_factory=dict)  # an event, added ones too, and the people expected
-
-
-def coming_events(known: Known) -> list[Event]:
-    today = service_day(known.origin)
-    return [event for event in known.calendar.events if service_day(event.start, event.has_time) >= today]
 
 
 def find_event(name: str, events: Sequence[Event]) -> Event:
