@@ -12,7 +12,7 @@ from itertools import groupby, pairwise
 
 from letout.scrapers.pages.dates import Mention
 from letout.scrapers.pages.document import HEADINGS, Document, Node, starting_in
-from letout.scrapers.pages.names import STRONG, Name, Names
+from letout.scrapers.pages.names import FAINT, STOCK, STRONG, Name, Names
 from letout.scrapers.pages.timeline import Timeline
 
 _DAY_HEADING_HINT = re.compile(r"\b(?:header|heading|group|separator|divider)\b")
@@ -31,8 +31,8 @@ class Card:
 
 
 class CardFinder:
-    def __init__(self, document: Document, timeline: Timeline, names: Names) -> None:
-        self._document, self._timeline, self._names = document, timeline, names
+    def __init__(self, document: Document, timeline: Timeline, names: Names, subject: Name | None) -> None:
+        self._document, self._timeline, self._names, self._subject = document, timeline, names, subject
         self._cards: list[Card] = []
 
     def find(self, mentions: list[Mention]) -> list[Card]:
@@ -87,7 +87,7 @@ class CardFinder:
         alike = [(part, title) for part, title in zip(parts, titles, strict=True) if shapes[part.shape] > 1]
         if not alike:
             return True
-        own = {title.text for _, title in alike if title and title.score > -1.1}
+        own = {tuple(n.text for n in self._names.within(part.start, part.end) if n.score > FAINT) for part, _ in alike}
         is_one_day = len({part.mentions[0].first[:2] for part, _ in alike}) == 1
         best = self._names.best(node.start, node.end)
         if is_one_day and best:
@@ -98,9 +98,9 @@ class CardFinder:
                 return True
         # Dates with nothing of their own to tell them apart are performances of one production.
         between = [self._names.best(a.end, b.start) for a, b in pairwise(parts)]
-        has_titles_between = sum(bool(name and name.score > -1.1) for name in between) * 2 >= len(between)
+        has_titles_between = sum(bool(name and name.score > FAINT) for name in between) * 2 >= len(between)
         is_titled = sum(bool(title and title.score >= 1) for _, title in alike) > 1
-        return len(own) <= 1 and not is_titled and not has_titles_between
+        return len(own - {()}) <= bool(self._subject) and not is_titled and not has_titles_between
 
     def _divide(self, node: Node, parts: list[Card], lists: list[Node]) -> None:
         """Gives each dated part the undated text that belongs with it."""
@@ -184,11 +184,20 @@ class CardFinder:
         """Narrows a listing that has no neighbour to the nearest element with a title in it."""
         first = card.mentions[0]
         start, end = max(card.start, first.start - _REACH), min(card.end, card.mentions[-1].end + _REACH)
-        for node in self._document.owner(first.start, card.mentions[-1].end).lineage():
-            if self._names.strength(max(start, node.start), min(end, node.end)) >= STRONG:
-                start, end = max(start, node.start), min(end, node.end)
-                break
-        return replace(card, start=start, end=end, alone=True)
+        sections = [name.end for name in self._names.within(start, first.start) if name.score <= STOCK / 2]
+        if sections and self._names.strength(sections[-1], min(end, first.end + 100)) > FAINT:
+            start = sections[-1]
+        around = [
+            replace(card, start=max(start, node.start), end=min(end, node.end), alone=True)
+            for node in self._document.owner(first.start, card.mentions[-1].end).lineage()
+        ]
+        strengths = [self._names.strength(one.start, one.end) for one in around]
+        worded = next((height for height, strength in enumerate(strengths) if strength > FAINT), len(around) - 1)
+        linked = next((height for height, strength in enumerate(strengths[: worded + 3]) if strength >= 1), worded)
+        card = around[next((height for height, strength in enumerate(strengths) if strength >= STRONG), linked)]
+        if "\n" in self._document.text[card.start : card.end]:
+            return card
+        return replace(card, end=min(end, self._document.line_at(card.end + 1)[1]))
 
     def _keep(self, card: Card) -> None:
         is_one_day = len({mention.first[:2] for mention in card.mentions}) == 1

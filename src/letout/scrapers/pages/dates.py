@@ -14,7 +14,7 @@ DASH = "[-‐‑–—−]"
 THROUGH = rf"(?:{DASH}|to|thru|through|until|till?|bis|au|al|t/m)"
 _NUMBER = r"(?:3[01]|[12]\d|[0o]?[1-9])"
 _ORDINAL = r"(?: ?(?:st|nd|rd|th)\b|er\b|º)?"
-_NOT_A_CLOCK = r"(?![:.]\d\d(?!\d)|:? ?[ap]\.?m\b|h\d|\d|\+|%)"
+_NOT_A_CLOCK = r"(?![:.]\d\d(?!\d)|:? ?[ap]\.?m\b|[ap]\b| ?(?:h|uhr|noon)\b|h\d|\d|\+|%)"
 _YEAR = r"(?:19|20)\d\d"
 
 
@@ -68,18 +68,22 @@ class DateFinder:
         self.weekday_and_day = re.compile(
             rf"(?m)^(?:({weekday})\.?,?\s(?:the )?({_NUMBER}){_NOT_A_CLOCK}{_ORDINAL}(?![/\w])|({_NUMBER}){_ORDINAL}\s({weekday}))"
         )
-        self._days_after = re.compile(rf"\.?(?:\s{month})?[\s/.|-]{{0,3}}(?:the )?({day}(?![a-z])(?:{more}){{0,12}})")
+        self.through_day = re.compile(rf" ?{THROUGH} ?{named}(\d\d?){_NOT_A_CLOCK}{_ORDINAL}(?! [a-z])")
+        self._days_after = re.compile(
+            rf"\.?(?:\s{month}|\n{weekday}(?=\n\d\d?\n))?[\s/.|-]{{0,3}}(?:the )?({day}(?![a-z])(?:{more}){{0,12}})"
+        )
         self._days_before = re.compile(
-            rf"(?<![\w:$£€#])(?<!\d[./])((?:{day}\.?{joint}{named}){{0,12}}{day})(?:\.| of| de)?[\s/-]{{0,3}}\Z"
+            rf"(?<![\w:$£€#])(?<!\d[./])((?:{day}\.?{joint}{named}){{0,12}}{day})(?:\.| of| de|\n{weekday}(?=\n))?[\s/-]{{0,3}}\Z"
         )
         self._year = re.compile(
-            rf"\.?(?:(?: ?,| de|[/.-])? ?({_YEAR})(?![\d:]|s\b| ?hrs)|\s?,?\s({_YEAR})(?=\n| ?[-–|@,]| at| \d)| ['’](\d\d)\b|-(2\d)\b)"
+            rf"\.?(?:(?: ?,| de|[/.-])? ?({_YEAR})(?![\d:]|s\b| ?hrs)|\s?,?\s(20[0-4]\d)(?=\n| ?[-–|@,]| at| \d)| ['’](\d\d)\b|-(2\d)\b)"
         )
+        self._name_goes_on = re.compile(rf" (?!at\b|from\b|to\b|doors|{weekday})[a-z]")
         self._weekday_before = re.compile(rf"({weekday})\.?[\s,|•·/–-]{{0,4}}(?:the )?\Z")
         self._weekday_after = re.compile(rf"[\s,|•·/(–-]{{1,3}}({weekday})\.?\)?(?![ ]?[a-z]|[.,]?\s{month})")
         self._digits = re.compile(
             rf"(?=\d)(?<![\w$£€.,/:#])(?:({_YEAR})([-/.])(\d\d?)\2(\d\d?)(?:t(?=\d))?"
-            rf"|(\d\d?)([-/.])(\d\d?)(?:\6({_YEAR}|\d\d(?!:)))?(?![\d%]|[/.:]\d| ?[ap]\.?m\b| ?uhr|h\b))"
+            rf"|(\d\d?)([-/.]|\s[/.]\s)(\d\d?)(?:\6({_YEAR}|\d\d(?!:)))?(?:\.(?=\s))?(?![\d%]|[/.:]\d| ?[ap]\.?m\b| ?uhr|h\b))"
         )
 
     def find(self, text: str, day_first: bool) -> list[Mention]:
@@ -99,7 +103,8 @@ class DateFinder:
                 continue
             after = self._days_after.match(text, name.end())
             before = self._days_before.search(text, max(floor, name.start() - 40), name.start())
-            if before and after and self._binds_forward(text, before, name, after):
+            opens_a_name = before and before[0].endswith("\n") and self._name_goes_on.match(text, name.end())
+            if opens_a_name or (before and after and self._binds_forward(text, before, name, after)):
                 before = None
             if before:
                 start, end, numbers = before.start(), name.end(), before[1]
@@ -131,11 +136,16 @@ class DateFinder:
         for one in found:
             if one[1]:
                 yield Mention(*one.span(), Day(int(one[3]), int(one[4]), int(one[1])))
-            elif one[0] != "24/7" and (one[8] or one[6] != "-"):
+            elif one[0] != "24/7" and (one[8] or one[6] != "-" or self._follows_weekday(text, one)):
                 a, b = int(one[5]), int(one[7])
                 month, day = (b, a) if a > 12 or (day_first and b <= 12) else (a, b)
                 year = _full_year(one[8]) if one[8] else None
                 yield Mention(*one.span(), Day(month, day, year), doubtful=year is None)
+
+    def _follows_weekday(self, text: str, digits: re.Match[str]) -> bool:
+        """As in "Fri 05-08", but not in "Fri 9-5"."""
+        start = digits.start()
+        return len(digits[0]) == 5 and bool(self._weekday_before.search(text, max(0, start - 12), start))
 
     def _add_weekday(self, text: str, mention: Mention, floor: int) -> None:
         if named := self._weekday_before.search(text, max(floor, mention.start - 20), mention.start):
@@ -147,11 +157,22 @@ class DateFinder:
             mention.end, mention.doubtful = named.end(), False
         if named:
             mention.first = mention.first._replace(weekday=self.weekdays[named[1]])
+            if re.search(r"\d[-/.]\d\d?[-/.]\d", text[mention.start : mention.end]):
+                mention.first = _by_weekday(mention.first)
 
 
 @cache
 def date_finder(language: str) -> DateFinder:
     return DateFinder(language)
+
+
+def _by_weekday(day: Day) -> Day:
+    """Swaps day and month if only that fits the printed weekday."""
+    for reading in (day, day._replace(month=day.day, day=day.month)):
+        found = reading.in_year(reading.year or 0)
+        if found and found.weekday() == day.weekday:
+            return reading
+    return day
 
 
 def _full_year(digits: str) -> int:

@@ -177,15 +177,17 @@ class _Writer:
         self.nodes: list[Node] = []
         self.breaks: list[int] = []  # rules and empty lines
 
-    def write(self, element: etree._Element, parent: Node | None) -> Node:
+    def write(self, element: etree._Element, parent: Node | None, is_field: bool = False) -> Node:
         tag, get = element.tag, element.get
         hints = _hint_words(f"{get('class', '')} {get('id', '')} {get('itemprop', '')} {get('data-label', '')}")
         node = Node(element, tag, hints, parent, self.length)
         if tag == "hr" or (tag == "br" and self.gap == "\n"):
             self.breaks.append(self.length)
-        if tag in _BLOCKS:
+        is_card = tag == "a" and _is_made_of_fields(element)
+        is_block = tag in _BLOCKS or is_card or is_field or "-" in tag
+        if is_block or (tag == "a" and _is_one_of_a_row(element)):
             self.gap = "\n"
-        elif tag not in _WITHIN_WORDS:
+        elif tag not in _WITHIN_WORDS or _opens_a_word(element):
             self.gap = self.gap or " "
         self.nodes.append(node)
         self.waiting.append(node)
@@ -193,13 +195,13 @@ class _Writer:
             self._add(element.text)
         for child in element:
             if not self._is_unseen(child):
-                node.children.append(self.write(child, node))
+                node.children.append(self.write(child, node, is_card))
             if child.tail:
                 if child.tag not in _WITHIN_WORDS and child.tail[0].isalnum():
                     self.gap = self.gap or " "
                 self._add(child.tail)
         node.end = self.length
-        if tag in _BLOCKS:
+        if is_block:
             self.gap = "\n"
         return node
 
@@ -238,6 +240,24 @@ def _is_hidden(classes: str, style: str) -> bool:
     return bool(
         _HIDDEN_STYLE.search(style) or (_HIDDEN_CLASS.search(classes) and not _SHOWN_ON_SOME_SCREENS.search(classes))
     )
+
+
+def _opens_a_word(element: etree._Element) -> bool:
+    """As the second of <b>May</b><b>8</b> does. Editors also cut words in two like that."""
+    before, text = element.getprevious(), element.text or ""
+    return before is not None and not before.tail and (text[:1].isdigit() or text[:2].istitle())
+
+
+def _is_made_of_fields(link: etree._Element) -> bool:
+    """Whether a link is a card of inline elements, which a style sheet sets on lines of their own."""
+    if len(link) < 2 or (link.text or "").strip() or any((child.tail or "").strip() for child in link):
+        return False
+    return link.getparent().tag not in HEADINGS
+
+
+def _is_one_of_a_row(link: etree._Element) -> bool:
+    before = link.getprevious()
+    return before is not None and before.tag == "a" and not (before.tail or "").strip() and len(before.text or "") > 15
 
 
 def _is_last_of_page(footer: etree._Element) -> bool:

@@ -1,6 +1,7 @@
 """The title, venue, link, status and description of a card."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 from letout.core.records import Event, Status
@@ -9,7 +10,7 @@ from letout.scrapers.pages.cards import Card
 from letout.scrapers.pages.document import HEADINGS, Document, starting_in
 from letout.scrapers.pages.listings import MAX_DESCRIPTION, alike
 from letout.scrapers.pages.names import STRONG, Name, Names
-from letout.scrapers.pages.vocabulary import is_furniture
+from letout.scrapers.pages.vocabulary import is_furniture, is_no_event
 
 _VENUE_HINT = re.compile(r"\b(?:venue|location|column (?:where|place|room|stage|ground))\b")
 _NOT_ITS_NAME = re.compile(r"\b(?:address|street|city|map|icon|label)\b")
@@ -21,13 +22,21 @@ _NOT_THE_EVENTS_PAGE = re.compile(
 _BADGE_LENGTH = 60
 
 
-def title_of(document: Document, names: Names, card: Card, subject: Name | None) -> Name | None:
-    name = names.best(card.start, card.end)
-    if card.alone:
-        name = _nearest_title(names, card, subject) or name
-    if name and not any(node.tag in HEADINGS for node in name.node.lineage(3)):
-        return _matchup(document, names, card) or name
-    return name
+def titles_of(document: Document, names: Names, cards: list[Card], subject: Name | None) -> list[Name | None]:
+    """The titles of one list. A card takes its title from where most of the others have theirs."""
+    titles = [
+        (card.alone and _nearest_title(names, card, subject)) or names.best(card.start, card.end) for card in cards
+    ]
+    shapes = Counter(title.node.shape for title in titles if title and title.score >= STRONG)
+    usual = next((shape for shape, count in shapes.items() if count > 1 and count * 2 > len(cards)), None)
+    for index, (card, title) in enumerate(zip(cards, titles, strict=True)):
+        if usual and not card.alone and (title is None or title.node.shape != usual):
+            alike_placed = (name for name in names.within(card.start, card.end) if name.node.shape == usual)
+            title = next((name for name in alike_placed if not is_no_event(name.text)), title)
+        if title and not any(node.tag in HEADINGS for node in title.node.lineage(3)):
+            title = _matchup(document, names, card) or title
+        titles[index] = title
+    return titles
 
 
 def page_subject(document: Document, names: Names) -> Name | None:
@@ -36,9 +45,9 @@ def page_subject(document: Document, names: Names) -> Name | None:
     site = document.first("//meta[@property='og:site_name']/@content")
     for heading in document.headings:
         name = names.best(heading.start, heading.end) if heading.tag == "h1" else None
-        if name and not (site and alike(name.text, site) and len(name.text) <= len(site)):
-            if any(alike(name.text, re.split(r" [|–—-] ", title)[0]) for title in titles if title):
-                return name
+        is_the_site = name and site and alike(name.text, site) and len(name.text) <= len(site)
+        if name and not is_the_site and any(alike(name.text, re.split(r" [|–—-] ", title)[0]) for title in titles):
+            return name
     return None
 
 
@@ -96,7 +105,7 @@ def status_of(title: str, description: str, badges: list[str]) -> Status:
     notices = [listing_status(title, description)]
     for badge in badges:
         notice = stated_status(badge) if len(badge) <= _BADGE_LENGTH else None
-        if notice and (notice.start == 0 or is_furniture(badge[: notice.start])):
+        if notice and (is_furniture(badge[: notice.start]) or (notice.end == len(badge) and notice.words[0].isupper())):
             notices.append(notice)
     stated = {notice.status for notice in notices if notice}
     precedence: tuple[Status, ...] = ("cancelled", "postponed", "moved", "sold_out")

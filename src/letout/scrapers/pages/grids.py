@@ -112,9 +112,10 @@ def days_under_months(document: Document, text: str, finder: DateFinder, months:
     for found in finder.weekday_and_day.finditer(text):
         if above := month_above(months, found.start()):
             number = int((found[2] or found[3]).lstrip("o"))
-            named.append(
-                Mention(*found.span(), Day(above.month, number, above.year, finder.weekdays[found[1] or found[4]]))
-            )
+            first = Day(above.month, number, above.year, finder.weekdays[found[1] or found[4]])
+            through = finder.through_day.match(text, found.end())
+            last = Day(above.month, int(through[1]), above.year) if through and int(through[1]) > number else None
+            named.append(Mention(found.start(), through.end() if through and last else found.end(), first, last))
     yield from named
     for found in _LONE_NUMBER.finditer(text):
         above = month_above(months, found.start())

@@ -95,4 +95,6 @@ def distinct(events: Iterable[Event]) -> list[Event]:
 def _is_same(one: Event, other: Event) -> bool:
     if one.has_time and other.has_time and not {one.start, one.doors or one.start} & {other.start, other.doors}:
         return False
+    if one.url and other.url and one.url != other.url and folded(one.title) != folded(other.title):
+        return False
     return alike(one.title, other.title) and not (one.venue and other.venue and not alike(one.venue, other.venue))

@@ -51,7 +51,7 @@ def listed(value: Any) -> list[Any]:
 
 def _json(block: str) -> Any:
     """One block, so that a broken one loses no other. Templates often leave wrappers and trailing commas."""
-    opening = re.search(r"\{|\[\s*\{", block)
+    opening = re.search(r"\{|(?<!CDATA)\[\s*\{", block)
     body = block[opening.start() :] if opening else ""
     decoder = json.JSONDecoder(
         strict=False, object_hook=lambda item: {key.lower(): value for key, value in item.items()}

@@ -10,12 +10,18 @@ from letout.scrapers.pages.plain import Shown
 from letout.scrapers.pages.schema import Marked
 
 _MOST_COMPARED = 200
+# The most events that stand beside another on its own page.
+_SIDEBAR = 8
 # Markup with a night's own dates often ends it "the next day".
 _NIGHT = timedelta(days=2)
 
 
 def merged(marked: list[Marked], shown: list[Shown], subject: str | None) -> list[Event]:
     """The marked events, completed from their cards, then the cards that the markup left out."""
+    if not marked:
+        own = [card.event for card in shown if card.event.title == subject and card.event.has_time]
+        is_detail = subject and _is_about(subject, own, len(shown)) and len(shown) - len(own) <= _SIDEBAR
+        return own if is_detail else [card.event for card in shown]
     by_day: defaultdict[date, list[Shown]] = defaultdict(list)
     for one in shown:
         by_day[one.event.start.date()].append(one)
@@ -32,12 +38,19 @@ def merged(marked: list[Marked], shown: list[Shown], subject: str | None) -> lis
             id(card) for card in cards if card is cards[0] or not card.event.has_time or _agrees(one, card.event)
         )
         events += _completed(one, cards[0].event if cards else None)
-    if subject and len(marked) < 3 and any(alike(event.title, subject) for event in events):
+    if subject and len(marked) < 3 and _is_about(subject, events, len(shown)):
         others = [
             card for card in shown if card.event.title == subject and card.event.has_time and id(card) not in used
         ]
         return events + [card.event for card in others if len(others) > 1]
     return events + _left_out(events, shown, used)
+
+
+def _is_about(subject: str, events: list[Event], cards: int) -> bool:
+    """Whether this is one event's own page, on which other dates are asides. A festival's page lists its parts."""
+    own = [event for event in events if alike(event.title, subject)]
+    is_run = any(event.end and event.end - event.start > _NIGHT for event in own)
+    return bool(own) and not (is_run and cards > _SIDEBAR)
 
 
 def _agrees(marked: Marked, card: Event) -> bool:

@@ -13,6 +13,10 @@ from letout.scrapers.pages.vocabulary import is_furniture
 
 # From this score up, the markup itself says "title": a heading, or a class such as "event-name".
 STRONG = 2.5
+# A heading of stock words, such as "Free", is a title only where the other cards of its list have theirs.
+STOCK = -20.0
+# Up to this score a text is a caption, a room or a button.
+FAINT = -1.1
 _LONGEST = 250
 
 _TITLE_HINT = re.compile(
@@ -25,6 +29,11 @@ _OTHER_HINT = re.compile(
     r"|series|(?:day|month) ?name|column (?:where|tv|result|type|notes?))\b"
 )
 _MINOR_HINT = re.compile(r"\b(?:desc\w*|excerpt|btn|button|cta|label|tickets?|meta|share|caption)\b")
+_LARGE_HINT = re.compile(r"\b(?:\w*bold|text (?:xl|lg|large))\b")
+_ROOM = re.compile(
+    r"(?:[\w'’]+ ){1,2}(?:room|stage|hall|theat(?:re|er)|auditorium|studio|arena|stadium|cent(?:re|er))", re.I
+)
+_TITLE_LABEL = re.compile(r"(?:event|title|what|who|artist): ", re.I)
 _SEPARATOR = re.compile(r"\0+| [|•·⎮]+ ")
 _AROUND_A_CLOCK = re.compile(
     r"(?:\b(?:doors?|gates?|show(?:time)?|starts?|music|kick[- ]?off|time|date|when)(?: (?:opens?|time|starts))?:? ?)?"
@@ -80,11 +89,7 @@ class Names:
             owner = document.owner(start, end)
             inline = [node for node in starting_in(document.nodes, start, end) if start < node.end <= end]
             inline = [node for node in inline[:40] if node.start < node.end and (node.start, node.end) != (start, end)]
-            asides = [
-                node
-                for node in inline
-                if _kind(node.hints) < 0 and not starting_in(self._timeline.printed, node.start, node.end)
-            ]
+            asides = [node for node in inline if self._is_aside(node, owner)]
             whole = self._name(start, end, owner, asides)
             if whole:
                 yield whole
@@ -96,36 +101,46 @@ class Names:
                     elif part and not (whole and whole.score >= STRONG and part.score <= whole.score):
                         yield part
 
+    def _is_aside(self, node: Node, line: Node) -> bool:
+        """Whether part of a line is a venue, a price or a button, to be cut from its title."""
+        if starting_in(self._timeline.printed, node.start, node.end):
+            return False
+        is_button = node.tag == "a" and line.tag not in HEADINGS and is_furniture(self._text[node.start : node.end])
+        return is_button or _kind(node.hints) < 0
+
     def _name(self, start: int, end: int, owner: Node, asides: list[Node]) -> Name | None:
         text = self._text[start : min(end, start + _LONGEST)]
         for aside in asides:
             text = text[: aside.start - start] + "\0" * (aside.end - aside.start) + text[aside.end - start :]
-        words = _wording(text[:_LONGEST])
+        words, score = _wording(text[:_LONGEST]), self._markup_score(start, end, owner)
         if not words:
-            return None
-        score = self._markup_score(start, end, owner)
-        if score >= STRONG and "\0" in text and not asides and self._has_date_as_a_word(start, text):
+            is_stock_title = score >= STRONG and "\0" not in text
+            return Name(start, end, text, STOCK, owner) if is_stock_title else None
+        if score >= STRONG and not asides and self._has_time_as_a_word(start, text):
             words = self._document.text[start : start + len(text)]
+            for clock in starting_in(self._timeline.clocks, start, end):
+                clock.role = "other"
         is_sentence = end - start > 140 or (words[-1] in ".!" and words.count(" ") > 7)
         is_place = _PLACE_LABEL.match(self._text, start) or _PLACE_LABEL.fullmatch(
             self._text[self._document.line_at(max(0, start - 1))[0] : start][:12]
         )
         score -= 2 * is_sentence + 2.4 * bool(_BILLING.search(words)) + 2.9 * bool(is_place) + words[0].islower() * 0.1
+        score -= 1.5 * bool(score < STRONG and _ROOM.fullmatch(words))
+        if label := _TITLE_LABEL.match(words):
+            words, score = words[label.end() :], score + 2
         return Name(start, end, words, score, owner)
 
-    def _has_date_as_a_word(self, start: int, text: str) -> bool:
-        """As in "4th of July Party", where the listing's own date is on another line."""
-        elsewhere = starting_in(self._timeline.listed, start - 60, start) or starting_in(
-            self._timeline.listed, start + len(text), start + len(text) + 60
-        )
-        owner = self._document.owner(start + text.index("\0"), start + text.index("\0") + 1)
-        is_plain = owner.end - owner.start >= len(text)
-        return bool(
-            elsewhere
-            and is_plain
-            and re.search(r"\0 [A-Za-z]", text)
-            and "of" in self._document.text[start : start + len(text)].split()
-        )
+    def _has_time_as_a_word(self, start: int, text: str) -> bool:
+        """As in "4th of July Party" and "Live at 9AM: The Tour", when the listing's date is on another line."""
+        inner = re.search(r"\w (\0+):? \w|^(\0+) \w", text)
+        if inner is None:
+            return False
+        first, last = (start + offset for offset in inner.span(inner.lastindex or 0))
+        if inner[2] and " of " not in self._document.text[first:last].lower():
+            return False
+        owner, listed, end = self._document.owner(first, last), self._timeline.listed, start + len(text)
+        is_dated = starting_in(listed, start - 60, start) or starting_in(listed, end, end + 60)
+        return bool(is_dated) and owner.end - owner.start >= len(text)
 
     def _markup_score(self, start: int, end: int, owner: Node) -> float:
         heading = link = bold = kind = 0.0
@@ -134,8 +149,8 @@ class Names:
             if node.tag in HEADINGS:
                 heading = 3.6 - 0.1 * int(node.tag[1])
             elif node.tag == "a":
-                link = 0.3 if is_wider else 1
-            elif node.tag in ("b", "strong"):
+                link = -6 if node.element.get("href") == "/" else 0.3 if is_wider else 1
+            elif node.tag in ("b", "strong") or (not is_wider and _LARGE_HINT.search(node.hints)):
                 bold = 1.1
             elif node.tag in ("button", "label", "th") and not is_wider:
                 kind = kind or -1

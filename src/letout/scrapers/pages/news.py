@@ -37,7 +37,7 @@ def is_calendar(document: Document, cards: Sequence[Card], events: Sequence[Even
     is_timed = sum(event.has_time for event in events) * 3 >= len(events)
     has_tickets = sum(bool(TICKETS.search(text)) for text in texts) * 2 >= len(texts)
     is_ahead = any((event.end or event.start).date() > today for event in events)
-    setting = _setting(document, cards[0])
+    setting = setting_of(document, cards[0])
     if setting == "news":
         return is_ahead and is_timed and has_tickets
     if len(cards) == 1:
@@ -55,7 +55,7 @@ def is_elsewhere(document: Document, card: Card) -> bool:
     return any(_ELSEWHERE_HEADING.match(heading) for heading in _headings_over(document, card, 12))
 
 
-def _setting(document: Document, card: Card) -> str | None:
+def setting_of(document: Document, card: Card) -> str | None:
     """What the nearest heading or class around a list calls it."""
     headings = _headings_over(document, card, _HEADINGS_BACK)
     if headings and _NEWS_HEADING.fullmatch(headings[0]) and not _EVENT_HINT.search(headings[0]):

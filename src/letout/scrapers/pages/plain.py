@@ -1,5 +1,6 @@
 """The general reader: events from what a page shows, with no markup and no selector to go by."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,13 +12,17 @@ from letout.core.records import Event
 from letout.scrapers.pages.cards import Card, CardFinder
 from letout.scrapers.pages.dates import Mention
 from letout.scrapers.pages.document import Document, starting_in
-from letout.scrapers.pages.fields import described, page_subject, status_of, title_of
+from letout.scrapers.pages.fields import described, page_subject, status_of, titles_of
 from letout.scrapers.pages.listings import blank_event, timed
-from letout.scrapers.pages.names import Name, Names
-from letout.scrapers.pages.news import is_calendar, is_elsewhere
+from letout.scrapers.pages.names import STRONG, Name, Names
+from letout.scrapers.pages.news import is_calendar, is_elsewhere, setting_of
 from letout.scrapers.pages.timeline import Timeline
 from letout.scrapers.pages.times import Showing, showings
 from letout.scrapers.pages.years import on_or_after, resolve, resolve_list
+
+_BEGINS_OR_ENDS = re.compile(
+    r"\b(?:(?P<begins>begins|starts?|opens)|(?P<ends>ends?|closes|until|through))(?: date)?:?\s\Z", re.I
+)
 
 
 class Shown(NamedTuple):
@@ -28,10 +33,17 @@ class Shown(NamedTuple):
     text: str
 
 
+class _List(NamedTuple):
+    cards: list[Card]
+    titles: list[Name]
+    events: list[Event]
+    sources: list[Card]  # the card of each event
+
+
 class PlainReader:
     def __init__(self, document: Document, zone: ZoneInfo, today: date) -> None:
         self._document, self._zone, self._today = document, zone, today
-        self._timeline = Timeline(document, zone)
+        self._timeline = Timeline(document, zone, today)
         self._names = Names(document, self._timeline)
         self.subject = page_subject(document, self._names)
 
@@ -44,24 +56,37 @@ class PlainReader:
 
     def _read(self, mentions: list[Mention]) -> list[Shown]:
         document = self._document
-        lists: defaultdict[str, list[tuple[Card, Name]]] = defaultdict(list)
-        for card in CardFinder(document, self._timeline, self._names).find(mentions):
-            title = title_of(document, self._names, card, self.subject)
-            if title and not is_elsewhere(document, card):
-                lists[card.shape].append((replace(card, mentions=self._own_dates(card, title)), title))
-        shown: list[tuple[int, Shown]] = []
-        for shape, titled in lists.items():
-            days = resolve_list([card.mentions[0].first for card, _ in titled], self._today)
-            found = [
-                (card.start, Shown(event, shape, document.text[card.start : min(card.end, card.start + 600)]))
-                for (card, title), day in zip(titled, days, strict=True)
-                if day
-                for event in self._events(card, title, day)
-            ]
-            events = [one.event for _, one in found]
-            if found and is_calendar(document, [card for card, _ in titled], events, self._today):
-                shown += found
+        lists: defaultdict[str, list[Card]] = defaultdict(list)
+        for card in CardFinder(document, self._timeline, self._names, self.subject).find(mentions):
+            if not is_elsewhere(document, card):
+                lists[card.shape].append(card)
+        read = [one for cards in lists.values() if (one := self._read_list(cards)).events]
+        sure = {id(one) for one in read if is_calendar(document, one.cards, one.events, self._today)}
+        usual = {one.titles[0].node.shape for one in read if id(one) in sure and len(one.cards) > 1}
+        shown = [
+            (card.start, Shown(event, card.shape, document.text[card.start : min(card.end, card.start + 600)]))
+            for one in read
+            if id(one) in sure or (usual and self._is_odd_one_out(one, usual))
+            for card, event in zip(one.sources, one.events, strict=True)
+        ]
         return [one for _, one in sorted(shown, key=lambda pair: pair[0])]
+
+    def _read_list(self, cards: list[Card]) -> _List:
+        titles = titles_of(self._document, self._names, cards, self.subject)
+        titled = [(replace(c, mentions=self._own_dates(c, t)), t) for c, t in zip(cards, titles, strict=True) if t]
+        days = resolve_list([card.mentions[0] for card, _ in titled], self._today)
+        read = _List([card for card, _ in titled], [title for _, title in titled], [], [])
+        for (card, title), day in zip(titled, days, strict=True):
+            for event in self._events(card, title, day) if day else ():
+                read.events.append(event)
+                read.sources.append(card)
+        return read
+
+    def _is_odd_one_out(self, one: _List, usual: set[str]) -> bool:
+        """Whether a single card on a calendar page is a featured event, or only differs in how its date is set."""
+        title, is_ahead = one.titles[0], one.events[0].start.date() >= self._today
+        is_titled = title.node.shape in usual or (is_ahead and title.score >= STRONG and title is not self.subject)
+        return len(one.cards) == 1 and is_titled and setting_of(self._document, one.cards[0]) != "news"
 
     def _own_dates(self, card: Card, title: Name) -> list[Mention]:
         """A card's performances if it lists them, and otherwise its one date."""
@@ -73,15 +98,23 @@ class PlainReader:
             if mention.end > mention.start:
                 alike[self._document.owner(mention.start, mention.end).shape].append(mention)
         longest = max(alike.values(), key=len, default=[])
-        if len({(mention.first[:2], self._time_beside(mention)) for mention in longest}) > 1:
-            if len({mention.first[:2] for mention in longest}) > 1 or all(map(self._time_beside, longest)):
-                return longest
-        first = min(mentions, key=self._words_beside)
+        times = [self._time_beside(mention) for mention in longest]
+        are_several = len({mention.first[:2] for mention in longest}) > 1 or (all(times) and len(set(times)) > 1)
+        if are_several and not any(map(self._label, longest)):
+            return longest
+        labelled = {self._label(mention): mention for mention in mentions}
+        first = labelled.get("begins") or min(mentions, key=lambda m: (self._label(m) == "ends", self._words_beside(m)))
         same = [mention for mention in mentions if mention.first[:2] == first.first[:2]]
         year = next((mention.first.year for mention in same if mention.first.year), None)
         last = next((mention.last for mention in same if mention.last), None)
+        if (closing := labelled.get("ends", first)) is not first:
+            last = closing.first
         moment = next((mention.moment for mention in same if mention.moment), None)
         return [replace(first, first=first.first._replace(year=year), last=last, moment=moment)]
+
+    def _label(self, mention: Mention) -> str | None:
+        found = _BEGINS_OR_ENDS.search(self._document.text, max(0, mention.start - 14), mention.start)
+        return found.lastgroup if found else None
 
     def _words_beside(self, mention: Mention) -> bool:
         start, end = self._document.line_at(mention.start)

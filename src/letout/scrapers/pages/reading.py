@@ -36,12 +36,12 @@ def read_page(
     today = now.astimezone(zone).date()
     is_one_event = False
     if selectors:
-        events = distinct(SelectedReader(document, selectors, zone).read(today))
+        events = distinct(SelectedReader(document, selectors, zone, today).read())
     else:
         reader = PlainReader(document, zone, today)
         marked, shown = marked_events(document, zone, today), reader.read()
         subject = reader.subject.text if reader.subject else None
-        events = distinct(merged(marked, shown, subject) if marked else (one.event for one in shown))
+        events = distinct(merged(marked, shown, subject))
         is_one_event = bool(subject and events) and all(alike(event.title, subject or "") for event in events)
     chosen_next = compiled("next", selectors.next)(document.tree) if selectors and selectors.next else None
     return Page(

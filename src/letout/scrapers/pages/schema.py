@@ -90,11 +90,16 @@ def _words(value: Any, key: str = "name") -> str:
 
 
 def _moment(stamp: str, language: str, zone: ZoneInfo, today: date) -> tuple[datetime, bool] | None:
-    if not stamp or (parsed := parse_stamp(stamp)):
-        return parsed if stamp else None
+    parsed = parse_stamp(stamp)
+    if parsed or not stamp:
+        return parsed
     mentions, clocks = read_when(stamp[:100], language, zone)
     day = resolve(mentions[0].first, today) if mentions else None
-    return (datetime.combine(day, clocks[0].time if clocks else time()), bool(clocks)) if day else None
+    if day is None:
+        return None
+    offset = re.search(r"(?:GMT|UTC| )([+-](?:0\d|1[0-4]):?[0-5]\d)\b", stamp[:100])
+    stated_zone = datetime.strptime(offset[1], "%z").tzinfo if offset else None
+    return datetime.combine(day, clocks[0].time if clocks else time(), stated_zone), bool(clocks)
 
 
 def _time_on(start: datetime, words: str, zone: ZoneInfo) -> datetime | None:

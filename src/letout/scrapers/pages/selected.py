@@ -42,17 +42,18 @@ def compiled(name: str, selector: str) -> Select:
 class SelectedReader:
     """A field with no selector is found in the event's element as the general reader would find it."""
 
-    def __init__(self, document: Document, selectors: Selectors, zone: ZoneInfo) -> None:
+    def __init__(self, document: Document, selectors: Selectors, zone: ZoneInfo, today: date) -> None:
         self._document, self._zone, self._event_selector = document, zone, selectors.event
         self._select = {name: compiled(name, value) for name, value in selectors.model_dump().items() if value}
-        self._timeline = Timeline(document, zone)
+        self._timeline = Timeline(document, zone, today)
         self._names = Names(document, self._timeline)
+        self._today = today
         self._nodes = {node.element: node for node in document.nodes}
 
-    def read(self, today: date) -> list[Event]:
+    def read(self) -> list[Event]:
         elements = self._select["event"](self._document.tree)
         dated = [(element, mention) for element in elements if (mention := self._date(element))]
-        days = resolve_list([mention.first for _, mention in dated], today)
+        days = resolve_list([mention for _, mention in dated], self._today)
         events = [
             event
             for (element, mention), day in zip(dated, days, strict=True)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from letout.scrapers.pages.dates import THROUGH, Day, Mention, date_finder, lowered
@@ -29,7 +29,9 @@ _END_HINT = re.compile(r"\b(?:end|enddate|endtime|dtend|ends|finish)\b")
 _DOORS_HINT = re.compile(r"\bdoors?\b")
 _DATE_HINT = re.compile(r"\b(?:dates?|when|day)\b")
 _RANGE_JOINT = re.compile(rf"[\s\0,@|]*(?:(?:at|from)[\s\0]+)?(?:{THROUGH}|ends?(?: date| time)?:?)\s*")
-_TIMES_ONLY = re.compile(r" ?\0[ \0]*")
+_TIMES_ONLY = re.compile(r"\s?\0[\s\0]*")
+_AFTER_WORDS = re.compile(r"\w [a-z]+ [a-z]+ \Z")
+_RELATIVE_DAY = re.compile(r"(?m)^(today|tonight|tomorrow)(?:$|[ ,@·•|-]+(?:at )?(\d\d?(?::\d\d| ?[ap]m)))")
 _RUNS_ON = re.compile(r"\b(?:on|in|from|of|by|for|this|next|and|the|until|through) \Z")
 
 
@@ -70,11 +72,16 @@ def parse_stamp(stamp: str) -> tuple[datetime, bool] | None:
 
 
 class Timeline:
-    def __init__(self, document: Document, zone: ZoneInfo) -> None:
+    def __init__(self, document: Document, zone: ZoneInfo, today: date) -> None:
         self._document, self._zone = document, zone
         self._text = text = lowered(document.text)
         finder = date_finder(known_language(document.language))
-        printed = [m for m in finder.find(text, is_day_first(document.language, zone)) if self._is_date(m)]
+        found = finder.find(text, is_day_first(document.language, zone))
+        # "05.08" alone on a line is a date only if several lines are like it.
+        lone = {m for m in found if m.doubtful and document.line_at(m.start) == (m.start, m.end)}
+        are_dates = len({m.first for m in lone if m.first.day % 15}) > 2
+        printed = [m for m in found if (are_dates and m in lone) or self._is_date(m)]
+        printed = sorted([*printed, *self._relative_days(today, printed)], key=by_start)
         undated = overwritten(text, printed)
         self._months = month_headings(document, undated, finder)
         self.cells = grid_cells(document, text, self._months)
@@ -93,6 +100,9 @@ class Timeline:
             self._take_year_from_heading(mention)
         mentions = [m for m in mentions if not self._is_another_occasion(m)]
         in_prose = {m for m in mentions if self._is_in_prose(m)}
+        worded = {m for m in mentions if _AFTER_WORDS.search(document.text, max(0, m.start - 40), m.start)} - in_prose
+        if len(worded) * 2 <= len(mentions) - len(in_prose):
+            in_prose |= worded
         self.listed = [m for m in mentions if m not in in_prose]
         self.with_prose = [m for m in mentions if m not in in_prose or self._is_announcement(m)]
 
@@ -110,9 +120,18 @@ class Timeline:
         owner = self._document.owner(mention.start, mention.end)
         if "." in text[mention.start : mention.end]:
             return owner.hinted(_DATE_HINT) and owner.start == mention.start
-        if re.match(r" (?:price|off|of|stars?|hours?)\b", text[mention.end : mention.end + 7]):
+        if re.match(r" (?!at |w/|with )[a-z]| (?i:price|off|lb)\b", self._document.text[mention.end : mention.end + 7]):
             return False
         return mention.start == line_start or mention.end == line_end or owner.hinted(_DATE_HINT)
+
+    def _relative_days(self, today: date, printed: list[Mention]) -> Iterator[Mention]:
+        """ "Tonight" in the place of a date. Every calendar also has a "Today" button."""
+        for found in _RELATIVE_DAY.finditer(self._text):
+            owner = self._document.owner(*found.span(1))
+            is_field = owner.hinted(_DATE_HINT, 1) and owner.tag not in ("a", "button", "li") and not found[2]
+            if (is_field or found[2]) and not starting_in(printed, found.start() - 25, found.end() + 3):
+                day = today + timedelta(days=found[1] == "tomorrow")
+                yield Mention(*found.span(1), Day(day.month, day.day, day.year))
 
     def _from_attributes(self, printed: list[Mention]) -> Iterator[Mention]:
         """Completes printed dates from the attributes around them, and yields the dates that only attributes give."""
@@ -210,4 +229,6 @@ def _join_ranges(text: str, mentions: list[Mention], clocks: list[Clock], ends: 
 def _is_overnight(between: str, mention: Mention, clocks: list[Clock]) -> bool:
     """Two dated times side by side, whose dash is drawn by a style sheet. Repeat performances start alike."""
     around = starting_in(clocks, mention.start - len(between), mention.end + 4)
-    return bool(_TIMES_ONLY.fullmatch(between)) and len(around) > 1 and around[0].time != around[-1].time
+    if not _TIMES_ONLY.fullmatch(between) or len(around) < 2 or around[0].time == around[-1].time:
+        return False
+    return "\n" not in between or around[-1].time.hour < 7

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import time
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Literal, NamedTuple
 
 from letout.scrapers.pages.dates import DASH, THROUGH
@@ -27,7 +27,7 @@ _LABEL_AFTER = re.compile(rf" ?[-–(]? ?(?:{_LABEL})\b(?!:| opens? at| at \d| ?
 _CLOCK = re.compile(
     r"(?=[\dnm])(?<![\w$£€.#])(?<!\d:)(?:"
     r"(?P<hour>[01]?\d|2[0-4])(?:(?P<mark>[:.h])(?P<minute>[0-5]\d)(?::\d\d)?)?"
-    r"(?:(?::|\s)?(?P<half>[ap])(?:\.? ?m\b\.?|(?<=\d[ap])\b)|(?P<unit> ?(?:uhr|uur|hrs)\b|h\b))?(?![\w%+]|[.,/]\d\d\d)"
+    r"(?:(?::|\s)?(?P<half>[ap])(?:\.? ?m\b\.?|(?<=\d[ap])\b)|(?P<unit> ?(?:uhr|uur|hrs|h)\b))?(?![\w%+]|[.,/]\d\d\d)"
     r"|(?P<word>(?:12 ?)?(?:noon|midday|midnight))\b)"
 )
 _TO = re.compile(rf"\s?{THROUGH}\s?")
@@ -36,6 +36,7 @@ _SLASH = re.compile(r" ?/ ?")
 _BEFORE_A_TIME = re.compile(rf"(?:^|\n|\0[ ,|·•]*|\bat |@ ?|{DASH} ?|\bto |from |time:?\s)\Z")
 _AFTER_A_WORD = re.compile(r"\n|$| ?[^\w\s]| (?:to|until|till?|[ecmp][sd]?t)\b")
 _ZONE = re.compile(r"\s\(?([ecmp])[sd]?t\b\)?")
+_FAR = 60
 _ZONES = {"e": "America/New_York", "c": "America/Chicago", "m": "America/Denver", "p": "America/Los_Angeles"}
 
 
@@ -70,8 +71,8 @@ def find_clocks(text: str) -> list[Clock]:
         if later.sure and later.start - earlier.end < 9:
             _relate(earlier, later, text[earlier.end : later.start])
     floor = 0
-    for clock in clocks:
-        floor = _label(text, clock, floor)
+    for clock, following in zip_longest(clocks, clocks[1:]):
+        floor = _label(text, clock, following, floor)
     clocks = [clock for clock in clocks if clock.sure]
     twenty_four = sum(clock.half == "h" for clock in clocks) > sum(clock.half in ("a", "p") for clock in clocks)
     for clock in clocks:
@@ -125,15 +126,17 @@ def _minutes(clock: Clock) -> int:
     return clock.hour % 12 * 60 + clock.minute
 
 
-def _label(text: str, clock: Clock, floor: int) -> int:
+def _label(text: str, clock: Clock, following: Clock | None, floor: int) -> int:
     """Gives a time the role that the words beside it state, and returns where the unclaimed words begin."""
     if not clock.sure and (clock.hour > 12 and not clock.minute):
         return floor
     before = _LABEL_BEFORE.search(text, max(floor, clock.start - 32), clock.start)
     after = _LABEL_AFTER.match(text, clock.end)
-    if before and "\n" in before[0] and (after or text[before.start() - 1 : before.start()] == " "):
-        # A label on the line above counts only if it is that whole line, or ends with a colon.
-        before = before if ":" in before[0] or before.lastgroup == "doors" else None
+    if before and "\n" in before[0] and ":" not in before[0] and (after or _ends_a_phrase(text, before.start())):
+        before = None  # a label on the line above counts only if it is that whole line
+    if after and following and following.start - after.end() <= 1 and "\n" not in text[after.end() : following.start]:
+        # Between two times, "doors" belongs to the earlier one and any other label to the later.
+        after = after if (after.lastgroup == "doors") == (_minutes(clock) < _minutes(following)) else None
     label = before or after
     if label is None:
         return clock.end
@@ -146,9 +149,18 @@ def _label(text: str, clock: Clock, floor: int) -> int:
     return max(clock.end, label.end())
 
 
+def _ends_a_phrase(text: str, position: int) -> bool:
+    return position > 1 and text[position - 1] == " " and text[position - 2].isalnum()
+
+
 def showings(clocks: Sequence[Clock]) -> list[Showing]:
     """The performances that the times of one listing announce for one day."""
     kept = [clock for before, clock in pairwise([None, *clocks]) if clock and not _is_beside_the_point(clock, before)]
+    if kept and kept[0].role is None:
+        # Times far down a description count only if they explain the listed one.
+        far = [clock for clock in kept if clock.start - kept[0].end > _FAR]
+        if not any(clock.time == kept[0].time for clock in far):
+            kept = kept[: len(kept) - len(far)]
     doors = next((clock for clock in kept if clock.role == "doors"), None)
     shows = [clock for clock in kept if clock.role == "show"]
     plain = [clock for clock in kept if clock.role is None]

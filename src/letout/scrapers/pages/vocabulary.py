@@ -32,7 +32,9 @@ _NAME = re.compile(
     r"(?:the (?!venue|show|event|calendar|details|schedule|season|program)\w+|open (?:day|evening|doors)|new (?:order|year\w*(?: day)?)"
     r"|all time low|may day|members (?:evening|preview))"
 )
-_NOT_AN_EVENT = re.compile(r"(?:closed|dark|no (?:events?|shows?|games?)|there (?:are|were) no|bye(?: week)?$)\b")
+_NO_EVENT = re.compile(
+    r"(?:\w+ )?closed(?: for .*| all day| today)?|dark|bye(?: week)?|tb[acd]|(?:there (?:are|were) )?no (?:events?|shows?|games?)\b.*"
+)
 
 TICKETS = re.compile(
     r"\b(?:tickets?|tix|rsvp|book now|register|sold out|doors|admission|all ages|billets|entradas)\b|[$£€] ?\d", re.I
@@ -46,6 +48,10 @@ NO_EVENTS = re.compile(
 def is_furniture(text: str) -> bool:
     """Whether a text is only a button, a label, a price or a section's heading."""
     plain = folded(text)
-    if _NOT_AN_EVENT.match(plain) and len(plain) < 40 and not plain.startswith("dark "):
-        return True
-    return all(word in _STOCK_WORDS for word in re.findall(r"[^\W\d]+", plain)) and not _NAME.fullmatch(plain)
+    is_stock = all(word in _STOCK_WORDS for word in re.findall(r"[^\W\d]+", plain))
+    return (is_stock and not _NAME.fullmatch(plain)) or is_no_event(text)
+
+
+def is_no_event(text: str) -> bool:
+    """Whether a text only fills a day on which nothing is announced."""
+    return len(text) < 60 and bool(_NO_EVENT.fullmatch(folded(text)))
