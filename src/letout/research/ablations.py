@@ -122,7 +122,7 @@ def _wordless(event: Event, typed: bool) -> Event:
 
 
 def _shuffled(calendar: Calendar, donors: Calendar) -> Calendar:
-    """An event keeps one donor at every origin. Text dealt at random says nothing of the future, even if written then."""
+    """An event keeps one donor at every origin. Text dealt at random leaks nothing, even if written later."""
     donors = donors if donors.events else calendar
     order = np.random.default_rng(0).permutation(len(donors.events))
     dealt = {event.event_id: row for event, row in zip(donors.events, order, strict=True)}

@@ -47,7 +47,7 @@ def differences(rows: pd.DataFrame, reference: pd.DataFrame, events: Sequence[Ev
         return {}
     sizes = sizes.loc[gaps.index]
     draws = np.random.default_rng(0).multinomial(len(gaps), np.full(len(gaps), 1 / len(gaps)), RESAMPLES)
-    found = {}
+    found: dict[str, float] = {}
     for name in COMPARED:
         gap, size = gaps[name].to_numpy(), sizes[name].to_numpy()
         if size.sum() and np.isfinite(gap).all():

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -93,7 +93,7 @@ def choose_entries(wanted: Sequence[Any]) -> list[Entry]:
         name, number = entry.name, 1
         while name in chosen and chosen[name].target != entry.target:
             name = f"{entry.name} {(number := number + 1)}"
-        chosen[name] = Entry(**vars(entry) | {"name": name})
+        chosen[name] = replace(entry, name=name)
     return list(chosen.values())
 
 

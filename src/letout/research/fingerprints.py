@@ -9,6 +9,7 @@ from functools import cache
 from hashlib import sha256
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
+from pickletools import genops
 
 import pandas as pd
 from loky.backend.reduction import dumps
@@ -54,28 +55,31 @@ def _data(task: Task, history: History) -> Iterator[bytes]:
 
 
 def _model(entry: Entry) -> Iterator[bytes]:
-    """Every source file that the model or the backtest imports from letout or from beside it, and libraries' versions."""
+    """The source that the model and the backtest import, from letout or from beside it, and libraries' versions."""
+    modules = set(HARNESS)
     if isinstance(entry.target, str):
         place, _, name = entry.target.rpartition(":")
         yield name.encode()
     else:
-        # This holds a model's parameters and, for a class written in a notebook, its code.
-        yield bytes(dumps(entry.target))
+        # This holds a model's parameters and, for a class written in a notebook, its code and the modules it names.
+        yield (pickled := bytes(dumps(entry.target)))
+        modules |= {word for _, word, _ in genops(pickled) if isinstance(word, str) and word in sys.modules}
         place = (entry.target if isinstance(entry.target, type) else type(entry.target)).__module__
     own = Path(place) if place.endswith(".py") else _loaded_file(place)
     roots = [SOURCE_ROOT]
     if own:
         roots.append(own.parents[0 if place.endswith(".py") else place.count(".") + (own.stem == "__init__")])
-    waiting = [*filter(None, [own]), *(path for name in (*HARNESS, place) for path in _files(name, roots))]
-    sources, libraries = {}, set()
+    waiting = [*filter(None, [own]), *(path for name in (*modules, place) for path in _files(name, roots))]
+    sources = {}
     while waiting:
         if (path := waiting.pop()) not in sources:
             sources[path] = path.read_bytes()
             for name in _imports(sources[path], path, roots):
-                libraries.add(name.partition(".")[0])
+                modules.add(name)
                 waiting += _files(name, roots)
     yield from sorted(sources.values())
-    installed = sorted({name for library in libraries - {"letout"} for name in _distributions().get(library, ())})
+    libraries = {name.partition(".")[0] for name in modules} - {"letout"}
+    installed = sorted({name for library in libraries for name in _distributions().get(library, ())})
     yield repr([sys.version_info[:2], *((name, version(name)) for name in installed)]).encode()
 
 

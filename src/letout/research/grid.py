@@ -41,7 +41,7 @@ class Grid:
 
     @property
     def week(self) -> int:
-        return int(round(7 * DAY / self.step))
+        return max(1, round(7 * DAY / self.step))
 
     @property
     def times(self) -> pd.DatetimeIndex:

@@ -21,6 +21,7 @@ from letout.core.series import DAY, Counts
 from letout.features.known import History
 from letout.forecasting.backtest import replay
 from letout.forecasting.protocol import QUANTILES
+from letout.nlp.models import QUIET
 from letout.research.ablations import Inputs, Material
 from letout.research.entries import Entry
 from letout.research.splits import Split
@@ -67,13 +68,14 @@ def daily_totals(counts: Counts) -> Counts:
 
 def run_apart(task: Task, entry: Entry, inputs: Inputs) -> Result:
     """Raises LetoutError if the model fails or its process dies."""
-    pool = ProcessPoolExecutor(max_workers=1)
+    pool = ProcessPoolExecutor(max_workers=1, env=QUIET)
+    running = pool.submit(_run, task, entry, inputs)
     try:
-        return pool.submit(_run, task, entry, inputs).result()
+        return running.result()
     except BrokenProcessPool:
         raise LetoutError("its process stopped: is memory short?") from None
     finally:
-        pool.shutdown(kill_workers=True)
+        pool.shutdown(kill_workers=not running.done())
 
 
 def _run(task: Task, entry: Entry, inputs: Inputs) -> Result:

@@ -45,7 +45,7 @@ def choose_split(
     if not start + LEAST_HISTORY <= first_day <= last_day <= measured[-1].date():
         raise InputError(
             f"{name} cannot be tested from {first_day} to {last_day}: its counts run from {start} to "
-            f"{measured[-1].date()}. Choose days in order within them, after at least {LEAST_HISTORY.days} days of history"
+            f"{measured[-1].date()}. Choose days in order within them, after {LEAST_HISTORY.days} days of history"
         )
     train_from = train_from or max(start, first_day - timedelta(TRAINING_DAYS))
     validate_from = validate_from or first_day - (first_day - train_from) // 5

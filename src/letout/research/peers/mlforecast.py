@@ -45,7 +45,7 @@ class MLForecastPeer:
     def _unfitted(self, grid: Grid) -> MLForecast:
         return MLForecast(
             {name: _trees(**self._options, **objective) for name, objective in self._objectives.items()},
-            freq=grid.step,
+            freq=f"{grid.step.total_seconds():.0f}s",
             lags=[grid.day, 2 * grid.day, grid.week, 2 * grid.week],
             lag_transforms={
                 grid.day: [RollingMean(grid.day), RollingMean(grid.week), SeasonalRollingMean(grid.day, 7, 1)],

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import minimize
+from scipy.special import expit, logit
 from scipy.stats import jarque_bera
 from statsmodels.stats.diagnostic import acorr_ljungbox
 from statsmodels.tsa.arima.model import ARIMA
@@ -63,13 +65,31 @@ class Arima(PointModel):
 
 
 class HoltWinters(PointModel):
-    """A level, a damped trend and a weekly season that multiplies them, with constants fitted by least squares."""
+    """A level, a damped trend and a weekly season that multiplies them.
+
+    The constants minimise the squared error a day ahead. Fitted one slot ahead, the level would follow the noise of the
+    quiet hours before the origin, and scale the whole day by it.
+    """
 
     def learn(self, known: Known) -> None:
         grid = self._grid(known)
+        smoother, counts = _smoother(grid), grid.past.to_numpy() + 1
+
+        def run(values: np.ndarray) -> Any:
+            return smoother.fit(optimized=False, **dict(zip(CONSTANTS, expit(values), strict=True)))
+
+        def error(values: np.ndarray) -> float:
+            fit = run(values)
+            reach = np.sum(fit.params["damping_trend"] ** np.arange(1, grid.day + 1))
+            level = (fit.level + reach * fit.trend)[grid.week - grid.day : -grid.day]
+            return float(np.nanmean((level * fit.season[: -grid.week] - counts[grid.week :]) ** 2))
+
         with _quietly():
-            fit = _smoother(grid).fit(use_brute=False)
-        self._constants = {name: float(fit.params[name]) for name in CONSTANTS}
+            start = logit([0.1 / grid.day, 0.01, 0.1, 0.8])
+            simplex = start + np.vstack([np.zeros(len(start)), np.eye(len(start))])
+            best = minimize(error, start, method="Nelder-Mead", options={"maxfev": 60, "initial_simplex": simplex}).x
+            fit = run(best)
+        self._constants = dict(zip(CONSTANTS, expit(best).tolist(), strict=True))
         self._details = self._constants | diagnostics(grid.past.to_numpy()[grid.week :], fit.resid[grid.week :])
 
     def point(self, known: Known, slots: pd.DatetimeIndex) -> np.ndarray:
