@@ -57,6 +57,8 @@ def named_clocks(text: str, whole: str) -> Iterator[Clock]:
         closing = following if following and _RANGE.fullmatch(text, found.end(), following.start()) else None
         before = text[max(0, found.start() - 40) : found.start()]
         role = _role(found, before)
+        if found["word"] and not _is_plainly_a_time(found):
+            continue
         if last and _RANGE.fullmatch(text, last.end, found.start()):
             was_moved = re.search(r"(?i)\b(?:moved|pushed|changed|rescheduled)\b.* from $", text[: last.start][-60:])
             role = "show" if was_moved else "end"

@@ -21,7 +21,7 @@ VENUE_WEIGHTS = {"venues": 3.0}
 # Cinemas and comedy clubs hold little else, while a stadium has its concerts.
 SINGLE_PURPOSE = {"film": 1.5, "comedy": 1.5}
 TITLE_MEANING, DESCRIPTION_MEANING = 4.0, 4.0
-TWO_TEAMS, YEAR_OF_RELEASE = 2.0, 4.0
+TWO_TEAMS, YEAR_OF_RELEASE = 2.0, 3.0
 # A bare name at an arena is an act: a match nearly always says that it is one.
 NO_WORD_OF_SPORT = -1.5
 # Halls of these names hold all kinds of things, but seldom a match or a rave.
@@ -43,6 +43,9 @@ class Described(NamedTuple):
     description: str = ""
     venue: str = ""
     category: str = ""
+    is_post: bool = (
+        False  # the description is a post, whose words tell as much as a title's and whose drift tells little
+    )
 
 
 class Typed(NamedTuple):
@@ -90,7 +93,7 @@ class Typer:
 
     def _log_odds(self, events: Sequence[Described], titles: np.ndarray) -> np.ndarray:
         odds = np.array([_words(event)[0] for event in events]) + priors() + TITLE_MEANING * self._meaning(titles)
-        openings = [opening(event.description) for event in events]
+        openings = ["" if event.is_post else opening(event.description) for event in events]
         if told := [at for at, text in enumerate(openings) if text.count(" ") >= WORDS_OF_A_DESCRIPTION]:
             odds[told] += DESCRIPTION_MEANING * self._meaning(self._encoder([openings[at] for at in told]))
         return odds
@@ -116,16 +119,19 @@ def _words(event: Described) -> tuple[list[float], dict[EventType, str]]:
     odds = dict.fromkeys(EVENT_TYPES, 0.0)
     first: dict[EventType, str] = {}
     # A link's path often names the section of the site: /movies/, /comedy/.
-    description = " ".join([opening(event.description), *LINK.findall(event.description[:2000])])
+    description = (
+        "" if event.is_post else " ".join([opening(event.description), *LINK.findall(event.description[:2000])])
+    )
+    title = event.description.replace(event.venue, "") if event.is_post else event.title
     place = event.venue.split(",")[0]
-    for text, weights in (event.title, TITLE_WEIGHTS), (description, DESCRIPTION_WEIGHTS), (place, VENUE_WEIGHTS):
+    for text, weights in (title, TITLE_WEIGHTS), (description, DESCRIPTION_WEIGHTS), (place, VENUE_WEIGHTS):
         repeats: dict[EventType, int] = defaultdict(int)
         for phrase in sorted(set(phrases_in(text, *weights)), key=lambda phrase: (-weights[phrase.list], phrase)):
             repeats[phrase.type] += 1
             odds[phrase.type] += weights[phrase.list] / repeats[phrase.type]
             odds[phrase.type] += SINGLE_PURPOSE.get(phrase.type, 0.0) if phrase.list == "venues" else 0.0
             first.setdefault(phrase.type, phrase.words)
-    odds["sports"] += TWO_TEAMS if _TEAMS.search(event.title) else 0.0 if "sports" in first else NO_WORD_OF_SPORT
+    odds["sports"] += TWO_TEAMS if _TEAMS.search(title) else 0.0 if "sports" in first else NO_WORD_OF_SPORT
     odds["film"] += YEAR_OF_RELEASE * bool(_RELEASED.search(event.title))
     staged = ON_A_STAGE if STAGE.search(place) else {}
     return [value + staged.get(kind, 0.0) for kind, value in odds.items()], first

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
-from itertools import combinations
 
 from letout.core.clock import iso, service_day
+from letout.core.errors import InputError
 from letout.core.records import Event, Evidence, Status
 from letout.nlp.cleaning import folded
 from letout.nlp.titles import Title, same_name
@@ -17,6 +17,7 @@ ACROSS_SOURCES, WITHIN_A_SOURCE = timedelta(hours=2), timedelta(minutes=30)
 FIRST_PLAUSIBLE_HOUR = 8
 # Costs of pairing listings whose times cannot be compared: dearer than any pair whose times agree.
 SAME_DAY, UNNAMED = timedelta(days=1), timedelta(days=3)
+MOST_IN_A_DAY = 1000
 GRAVEST_FIRST: tuple[Status, ...] = ("cancelled", "postponed", "moved", "sold_out", "scheduled", "withdrawn")
 
 
@@ -73,7 +74,24 @@ def _neighbours(listings: Sequence[Listing]) -> Iterator[tuple[Listing, Listing]
         for day in {event.start.date(), service_day(event.start, event.has_time), _as_utc(listing).date()}:
             days[day].append(listing)
     for day in sorted(days):
-        yield from combinations(days[day], 2)
+        if len(days[day]) > MOST_IN_A_DAY:
+            raise InputError(
+                f"{days[day][0].source}: {len(days[day]):,} listings fall on {day}, and a site may have "
+                f"{MOST_IN_A_DAY:,} in a day. Check the dates, or give the site only the calendars of venues near it"
+            )
+        yield from _alike(days[day])
+
+
+def _alike(listings: Sequence[Listing]) -> Iterator[tuple[Listing, Listing]]:
+    """Pairs with a word that starts alike, and those in which one has no name: no others can be one event."""
+    by_stem: dict[str, list[int]] = defaultdict(list)
+    unnamed: list[int] = []
+    for at, listing in enumerate(listings):
+        stems = {word[:3] for word in listing.title.words}
+        earlier = {*unnamed, *(other for stem in stems for other in by_stem[stem])} if stems else range(at)
+        yield from ((listings[other], listing) for other in sorted(earlier))
+        for indexes in [by_stem[stem] for stem in stems] or [unnamed]:
+            indexes.append(at)
 
 
 def _as_utc(listing: Listing) -> datetime:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from functools import cached_property
@@ -25,6 +25,7 @@ LONGEST_POST = 2000
 # An announcement needs a day to come, and this many points.
 POINTS_NEEDED = 4
 POINTS = {"venue": 3, "hall": 3, "at": 1, "event": 3, "outing": 1, "act": 0.5, "clock": 1, "broadcast": -2}
+MOST_NAMES_ASKED = 3
 FURTHEST_AHEAD = timedelta(days=550)
 _MAY_NAME_A_PLACE = re.compile(
     r"(?:\b[Aa][Tt]|@) |arena|stadium|theat|hall|cent(?:er|re)|ballroom|museum|coliseum", re.I
@@ -97,8 +98,7 @@ class Reading:
 
     @property
     def described(self) -> Described:
-        # The sentence around a name tells its type better than the name does.
-        return Described(self.text[:200], "", self.venue or "")
+        return Described(self.title or "", self.text, self.venue or "", is_post=True)
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -120,18 +120,25 @@ class PostReader:
         skimmed = [self._skim(post) for post in posts]
         readings = [reading for reading, _ in skimmed]
         screened = {at: rest for at, (reading, rest) in enumerate(skimmed) if self._may_matter(reading)}
-        marks = dict(zip(screened, self._ask("phrases", json.dumps(sorted(self._sites)), screened), strict=True))
+        marks = dict(
+            zip(screened, self._ask("phrases", json.dumps(sorted(self._sites)), screened.values()), strict=True)
+        )
         for at in screened:
             readings[at] = self._marked(readings[at], marks[at])
+        # Asking about the name alone is several times quicker, and one answer serves every post that holds it.
         unclear = {
-            at: screened[at] for at in screened if readings[at].is_event and _is_unclear(readings[at], marks[at])
+            (at, mark): screened[at][mark.start : mark.end]
+            for at in screened
+            for mark in _unclear(readings[at], marks[at])
         }
-        for at, entities in zip(unclear, self._ask("entities", self._ner, unclear), strict=True):
-            readings[at] = self._marked(readings[at], _with_entities(marks[at], entities))
+        kinds = dict(zip(unclear, self._ask("entities", self._ner, unclear.values()), strict=True))
+        for at in {at for at, _ in unclear}:
+            known = [_as_recognised(mark, kinds[at, mark]) if (at, mark) in kinds else mark for mark in marks[at]]
+            readings[at] = self._marked(readings[at], known)
         return readings
 
-    def _ask(self, task: str, model: str, texts: dict[int, str]) -> list[list[Mark]]:
-        replies = answers(task, model, list(texts.values()), self._cache)
+    def _ask(self, task: str, model: str, texts: Iterable[str]) -> list[list[Mark]]:
+        replies = answers(task, model, list(texts), self._cache)
         return [[Mark(*mark) for mark in json.loads(reply)] for reply in replies]
 
     def _skim(self, post: Post) -> tuple[Reading, str]:
@@ -168,7 +175,7 @@ class PostReader:
         signs = {*first, *(["clock"] if reading.clocks else []), *(["venue"] if site else [])}
         signs |= {"day"} if reading.coming else set()
         is_event = _is_event(reading, signs)
-        place = hall or (first.get("at") if is_event else None)
+        place = hall or (first.get("at") if is_event or reading.dates else None)
         acts = _acts(text, marks) if is_event else []
         performers = tuple(dict.fromkeys(text[act.start : act.end] for act in acts))
         is_fixture = len(acts) > 1 and _FIXTURE.fullmatch(text, acts[0].end, acts[1].start)
@@ -209,21 +216,18 @@ def _acts(text: str, marks: Sequence[Mark]) -> list[Mark]:
     return names[:1]
 
 
-def _is_unclear(reading: Reading, marks: Sequence[Mark]) -> bool:
-    labels = {mark.label for mark in marks}
-    lacks_venue = not (reading.site or reading.other_hall) and "at" in labels
-    return lacks_venue or "act" not in labels
+def _unclear(reading: Reading, marks: Sequence[Mark]) -> list[Mark]:
+    """The names in an announcement that may be its venue or its act, where the patterns found none."""
+    if not reading.is_event:
+        return []
+    places = [] if reading.site or reading.other_hall else [mark for mark in marks if mark.label == "at"]
+    names = [] if any(mark.label == "act" for mark in marks) else [mark for mark in marks if mark.label == "name"]
+    return places[:1] + names[:MOST_NAMES_ASKED]
 
 
-def _with_entities(marks: Sequence[Mark], entities: Sequence[Mark]) -> list[Mark]:
-    """The pipeline's marks, corrected by the NER model's people, organisations and locations."""
-
-    def under(mark: Mark, among: Sequence[Mark]) -> list[Mark]:
-        return [other for other in among if other.start < mark.end and mark.start < other.end]
-
-    # "Mad at Kanye West" names no place.
-    kept = [m for m in marks if m.label != "at" or [e.label for e in under(m, entities)] != ["PER"]]
-    places = [mark for mark in kept if mark.label in ("venue", "hall", "at")]
-    names = [mark for mark in kept if mark.label in ("name", "act")]
-    found = (e for e in entities if e.label != "LOC" and not under(e, places))
-    return [*kept, *dict.fromkeys((under(e, names) or [e])[0]._replace(label="entity") for e in found)]
+def _as_recognised(mark: Mark, entities: Sequence[Mark]) -> Mark:
+    kinds = {entity.label for entity in entities}
+    if mark.label == "at":
+        # "Mad at Kanye West" names no place.
+        return mark._replace(label="entity") if kinds == {"PER"} else mark
+    return mark._replace(label="entity") if kinds - {"LOC"} else mark._replace(label="location" if kinds else "name")

@@ -51,6 +51,8 @@ def schedule(text: str, days: Sequence[Day], written: datetime) -> Schedule:
     undated = blanked(text, days)
     clocks = list(named_clocks(undated, text))
     rest = blanked(undated, clocks)
+    if not (days or clocks):
+        return Schedule([], [], rest)
     sales = [found.span() for found in _ON_SALE.finditer(rest)]
 
     def is_of_event(span: Day | Clock) -> bool:

@@ -67,7 +67,7 @@ def read_title(title: str, venues: tuple[str, ...] = ()) -> Title:
     for venue in filter(None, venues):
         text = re.sub(rf"(?i)(?: (?:live )?(?:at|@|in)|:| [-–—|]) ?(?:the )?{re.escape(venue)}(?!\w).*", "", text)
     text = _ASIDE.sub("", _PASS.sub("", _EXTRA.sub("", text)))
-    name = " ".join(re.sub(r"[(\[][\W\d]*[)\]]", "", text).split()).strip(" -–—:|,*")
+    name = " ".join(re.sub(r"[(\[](?!\d{4}\))[\W\d]*[)\]]", "", text).split()).strip(" -–—:|,*")
     plain = folded(_SPONSOR.sub("", name))
     words = frozenset(plain.split()) - FILLER or frozenset(plain.split())
     if plain in map(folded, venues):

@@ -69,7 +69,9 @@ class Understander:
         return vectors, of_posts
 
     def _typed(self, unlisted: list[Event]) -> list[Event]:
-        types = self._typer.types([Described(event.description[:200], "", event.venue or "") for event in unlisted])
+        types = self._typer.types(
+            [Described(event.title, event.description, event.venue or "", is_post=True) for event in unlisted]
+        )
         return [
             replace(event, type=typed.type, type_confidence=typed.confidence)
             for event, typed in zip(unlisted, types, strict=True)

@@ -17,7 +17,7 @@ def _encoder(name: str, local_files_only: bool) -> Model:
     model = SentenceTransformer(name, local_files_only=local_files_only)
 
     def encode(texts: list[str]) -> list[bytes]:
-        vectors = model.encode(texts, batch_size=16, normalize_embeddings=True, show_progress_bar=False)
+        vectors = model.encode(texts, batch_size=32, normalize_embeddings=True, show_progress_bar=False)
         return [vector.astype("<f4").tobytes() for vector in vectors]
 
     return encode
@@ -34,7 +34,7 @@ def _entities(name: str, local_files_only: bool) -> Model:
     )
 
     def find(texts: list[str]) -> list[bytes]:
-        found = recognise(texts, batch_size=16)
+        found = recognise(texts, batch_size=64)
         return [json.dumps([(e["entity_group"], e["start"], e["end"]) for e in of_text]).encode() for of_text in found]
 
     return find
