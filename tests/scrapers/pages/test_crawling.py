@@ -54,6 +54,10 @@ def test_when_a_further_page_fails_then_the_result_is_partial():
     assert (lines(result.events), result.partial) == (["2026-05-08 20:00 Bees"], True)
 
 
+def test_when_a_further_page_is_only_a_script_then_the_result_is_partial():
+    assert crawled(FIRST, {"/p1": "<p>Checking your browser</p><script></script>"})[0].partial
+
+
 def test_when_empty_months_go_on_for_ever_then_the_crawl_stops_whole():
     result, asked = crawled(FIRST, {f"/p{n}": f'<a href="/p{n + 1}">Next month</a>' for n in range(99)})
     assert (len(asked), result.partial) == (3, False)

@@ -60,18 +60,21 @@ LAYOUTS = {
         "div",
         """<div class="rhpSingleEvent"><a href="/e"><img alt="{t}"><div id="eventDate">{d:%a, %b %d}</div></a>
         <div class="eventTagLine">Spring Tour</div><a href="/e"><h2>{t}</h2></a><h4 id="evSubHead">Opener</h4>
-        <div>Ages 18 and up</div><div><span>Doors: 6 pm // Show: {d:%I:%M %p}</span></div><div>$15 to $20</div></div>""",
+        <div>Ages 18 and up</div><div><span>Doors: 6 pm // Show: {d:%I:%M %p}</span></div>
+        <div>$15 to $20</div></div>""",
     ),
     "see tickets": (
         "div",
-        """<div><p class="header">Tern Presents:</p><p class="title"><a href="/e">{t}</a></p><p class="date">{d:%a %b %d}</p>
+        """<div><p class="header">Tern Presents:</p><p class="title"><a href="/e">{t}</a></p>
+        <p class="date">{d:%a %b %d}</p>
         <p class="doortime-showtime">Doors at <span>6:00PM</span> / Show at <span>{d:%I:%M%p}</span></p>
         <p class="venue">at Tern Hall</p><p><span>21+</span>, <span>$12.00-$15.00</span></p></div>""",
     ),
     "carbonhouse arena": (
         "div",
         """<div class="eventItem"><div class="date"><span><span>{d:%b} </span><span>{d:%d}</span><span>, {d:%Y}</span>
-        <span> / {d:%A}</span></span></div><h3 class="title"><a href="/e">{t}</a></h3><h4 class="tagline">World Tour</h4>
+        <span> / {d:%A}</span></span></div><h3 class="title"><a href="/e">{t}</a></h3>
+        <h4 class="tagline">World Tour</h4>
         <h5 class="time">Event Starts <span class="start">{d:%I:%M %p}</span></h5><div>On Sale <span>May 2 at 10:00 AM
         </span></div><a href="/t">Buy Tickets</a></div>""",
     ),
@@ -92,7 +95,8 @@ LAYOUTS = {
     ),
     "day, month and year in boxes": (
         "div",
-        "<div><div><div>{d:%a}</div><div>{d:%d}</div><div>{d:%b}</div><div>{d:%Y}</div></div><h3>{t}</h3><p>{d:%H:%M}</p></div>",
+        "<div><div><div>{d:%a}</div><div>{d:%d}</div><div>{d:%b}</div>"
+        "<div>{d:%Y}</div></div><h3>{t}</h3><p>{d:%H:%M}</p></div>",
     ),
     "weekday between month and day": (
         "div",
@@ -104,7 +108,8 @@ LAYOUTS = {
     ),
     "month and day in digits, in boxes": (
         "div",
-        """<div><div class="date"><div>{d:%m}</div><div>.</div><div>{d:%d}</div></div><h3>{t}</h3><p>{d:%I:%M%p}</p></div>""",
+        """<div><div class="date"><div>{d:%m}</div><div>.</div><div>{d:%d}</div></div><h3>{t}</h3>
+        <p>{d:%I:%M%p}</p></div>""",
     ),
     "links of spans": (
         "div",
@@ -115,7 +120,8 @@ LAYOUTS = {
         "div",
         """<div class="entry"><div class="info"><div class="title"><h5 class="accent">Tern Live</h5>
         <h3><a href="/e">{t}</a></h3><h4 class="supporting">Opener</h4></div><div class="date-time-container">
-        <span class="date"><i class="fa"></i>{d:%a, %b %d, %Y}</span><span class="time">Show {d:%I:%M %p}</span></div></div></div>""",
+        <span class="date"><i class="fa"></i>{d:%a, %b %d, %Y}</span><span class="time">Show {d:%I:%M
+        %p}</span></div></div></div>""",
     ),
     "title in the card's footer": (
         "div",
@@ -124,7 +130,8 @@ LAYOUTS = {
     "site builder": (
         "ul",
         """<li><div><div><a href="/e">{t}</a></div><div>{d:%a, %b %d}</div><div>Dover</div></div>
-        <div><div>{d:%b %d, %Y, %I:%M %p} – 11:45 PM</div><div>Dover, 12 High St, Dover, DE 19901, USA</div></div><a href="/e">RSVP</a></li>""",
+        <div><div>{d:%b %d, %Y, %I:%M %p} – 11:45 PM</div>
+        <div>Dover, 12 High St, Dover, DE 19901, USA</div></div><a href="/e">RSVP</a></li>""",
     ),
     "category heading over the title": (
         "div",
@@ -139,7 +146,8 @@ LAYOUTS = {
     "a time in the blurb": (
         "div",
         """<div><h3>{t}</h3><p>{d:%b %d} {d:%I:%M%p}</p><p>The bar serves food until late,
-        and the warm-up music starts at 5pm in the garden for those who like to come early and sit by the water.</p></div>""",
+        and the warm-up music starts at 5pm in the garden for those who like to come early and sit by the
+        water.</p></div>""",
     ),
     "a menu of months": (
         "div",
@@ -161,7 +169,8 @@ LAYOUTS = {
     "paragraphs without markup": ("div", "<p>{t}</p><p>{d:%B %d} at {d:%I:%M %p}</p><p>&nbsp;</p>"),
     "sentences": (
         "div",
-        "<h3>{t}</h3><p>Join us in the garden for an evening of music on {d:%A, %B %d} at {d:%I:%M %p}, rain or shine.</p>",
+        "<h3>{t}</h3>"
+        "<p>Join us in the garden for an evening of music on {d:%A, %B %d} at {d:%I:%M %p}, rain or shine.</p>",
     ),
     "table": ("table", "<tr><td>{d:%a}</td><td>{d:%d-%b-%y}</td><td>{d:%H:%M}</td><td>{t}</td><td>$10</td></tr>"),
     "table with two rows each": (
@@ -183,7 +192,8 @@ LAYOUTS = {
     ),
     "buttons beside the card": (
         "div",
-        """<div class="when">{d:%b %d}</div><div class="what"><h3>{t}</h3></div><div>{d:%I:%M%p} <a href="/t">Tickets</a></div>""",
+        """<div class="when">{d:%b %d}</div><div class="what"><h3>{t}</h3></div>
+        <div>{d:%I:%M%p} <a href="/t">Tickets</a></div>""",
     ),
 }
 
@@ -292,7 +302,10 @@ def test_when_two_teams_flank_a_versus_then_the_title_joins_them():
 def test_when_a_production_lists_performances_then_each_is_an_event():
     show = "<li><span>{}</span> <span>{}</span> <span>Main Stage</span> <a href='/t'>{}</a></li>"
     shows = [("Fri 8 May", "7.30pm", "Book"), ("Sat 9 May", "2.30pm", "Sold out"), ("Sat 9 May", "7.30pm", "Book")]
-    body = f"<h1>The Salt Road</h1><p>8 – 9 May 2026</p><h2>Dates and times</h2><ul>{''.join(show.format(*s) for s in shows)}</ul>"
+    body = (
+        "<h1>The Salt Road</h1><p>8 – 9 May 2026</p><h2>Dates and times</h2>"
+        f"<ul>{''.join(show.format(*s) for s in shows)}</ul>"
+    )
     events = page(body, head="<title>The Salt Road | Tern Hall</title>").events
     assert [(event.title, f"{event.start:%d %H:%M}", event.status) for event in events] == [
         ("The Salt Road", "08 19:30", "scheduled"),
@@ -329,7 +342,8 @@ def test_when_cards_say_today_and_tomorrow_then_they_are_dated_from_now():
 
 def test_when_some_cards_differ_from_the_rest_then_all_are_read():
     body = """<div class="hero"><h2>Salt Road</h2><span>June 20</span></div><div>
-        <div><p class="one">May 8</p><h3>Bees</h3></div><div><p class="range"><b>May 9</b> - <b>May 10</b></p><h3>Owls</h3></div>
+        <div><p class="one">May 8</p><h3>Bees</h3></div><div><p class="range"><b>May 9</b> - <b>May 10</b></p>
+        <h3>Owls</h3></div>
         <div><p class="one">Date to be announced</p><h3>Moths</h3></div><div><p class="one">May 12</p><h3>Elk</h3></div>
         <div><p class="one past">April 12</p><h3>Hares</h3></div></div>"""
     assert listed(body) == [
@@ -401,18 +415,36 @@ def test_when_a_card_is_full_then_its_fields_are_read():
 
 
 NOT_EVENTS = {
-    "news": "<h2>Latest news</h2><div><h3>New seats</h3><p>April 20, 2026</p></div><div><h3>Tickets from $5</h3><p>April 2, 2026</p></div>",
-    "unnamed blog": "<article><h2>New seats</h2><p>Apr 20</p></article><article><h2>Our roof</h2><p>Mar 2</p></article>",
-    "stamped posts": "<div><h2>New seats</h2><p>Apr 20, 2026 9:14 am</p></div><div><h2>Our roof</h2><p>Mar 2, 2026 4:02 pm</p></div>",
-    "old posts without years": "<div class='blog'><div><h2>New seats</h2><p>Dec 20</p></div><div><h2>Our roof</h2><p>Oct 2</p></div></div>",
+    "news": (
+        "<h2>Latest news</h2><div><h3>New seats</h3><p>April 20, 2026</p></div>"
+        "<div><h3>Tickets from $5</h3><p>April 2, 2026</p></div>"
+    ),
+    "unnamed blog": (
+        "<article><h2>New seats</h2><p>Apr 20</p></article><article><h2>Our roof</h2><p>Mar 2</p></article>"
+    ),
+    "stamped posts": (
+        "<div><h2>New seats</h2><p>Apr 20, 2026 9:14 am</p></div><div><h2>Our roof</h2><p>Mar 2, 2026 4:02 pm</p></div>"
+    ),
+    "old posts without years": (
+        "<div class='blog'><div><h2>New seats</h2><p>Dec 20</p></div><div><h2>Our roof</h2><p>Oct 2</p></div></div>"
+    ),
     "bylines": "<div><h2>New seats</h2><p>Posted on May 1, 2026 at 8:00 am</p></div>",
-    "opening hours": "<h2>Holiday hours</h2><ul><li>May 25: Closed</li><li>July 4: 10am - 2pm</li><li>Dec 24: 9am - noon</li></ul>",
-    "history": "<h2>Our story</h2><p>The hall opened on June 4, 1921 and was rebuilt after the fire of Monday, May 3, 2004.</p>",
+    "opening hours": (
+        "<h2>Holiday hours</h2><ul><li>May 25: Closed</li><li>July 4: 10am - 2pm</li><li>Dec 24: 9am - noon</li></ul>"
+    ),
+    "history": (
+        "<h2>Our story</h2>"
+        "<p>The hall opened on June 4, 1921 and was rebuilt after the fire of Monday, May 3, 2004.</p>"
+    ),
     "policy": "<h1>Privacy policy</h1><p>Effective January 1, 2026</p><p>Tickets are personal.</p>",
     "fractions": "<h2>Menu</h2><ul><li>1/2 chicken $12</li><li>1/4 lb burger $9</li><li>Open 24/7</li></ul>",
-    "a date picker": "<h2>Events</h2><select><option>May 8</option><option>May 9</option></select><p>No events found.</p>",
+    "a date picker": (
+        "<h2>Events</h2><select><option>May 8</option><option>May 9</option></select><p>No events found.</p>"
+    ),
     "navigation and footer": SITE.format(""),
-    "other venues": "<h2>You may also like</h2><div><h3>Bees</h3><p>May 8, 8pm</p></div><div><h3>Owls</h3><p>May 9, 8pm</p></div>",
+    "other venues": (
+        "<h2>You may also like</h2><div><h3>Bees</h3><p>May 8, 8pm</p></div><div><h3>Owls</h3><p>May 9, 8pm</p></div>"
+    ),
 }
 
 

@@ -103,11 +103,13 @@ def test_when_microdata_nests_a_place_then_its_name_is_not_the_title():
 @pytest.mark.parametrize(
     "body",
     [
-        """<div class="vevent"><span class="summary">Bees</span><abbr class="dtstart" title="20260508T200000">soon</abbr>
+        """<div class="vevent"><span class="summary">Bees</span><abbr class="dtstart"
+        title="20260508T200000">soon</abbr>
         <p class="location vcard"><span class="fn">Annex</span> 1 High St</p></div>""",
         """<div class="vevent"><span class="summary">Bees</span><span class="dtstart"><span class="value-title"
         title="2026-05-08"></span> <span class="value">8pm</span></span><p class="location">Annex</p></div>""",
-        """<div class="h-event"><h1 class="p-name">Bees</h1><time class="dt-start" datetime="2026-05-08 20:00">soon</time>
+        """<div class="h-event"><h1 class="p-name">Bees</h1><time class="dt-start" datetime="2026-05-08
+        20:00">soon</time>
         <p class="p-location h-card"><span class="p-name">Annex</span></p></div>""",
     ],
 )

@@ -1,5 +1,4 @@
 import json
-from datetime import date
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -11,11 +10,13 @@ from letout.core.clock import local_time
 from letout.core.errors import SourceError
 from letout.core.settings.sources import Selectors
 from letout.scrapers.pages import read_page
-from letout.scrapers.pages.document import MAX_CHARACTERS, MAX_DEPTH
+from letout.scrapers.pages.document import MAX_CHARACTERS
+from letout.scrapers.pages.nodes import MAX_DEPTH
 
 WORDS = (
     "May;8;31;Feb 29;Fri;2026;May 2026;0000-00-00;9999-12-31;5/14;13.13.13;7pm;24:00;0:00;noon;doors;ends;-;&;,;vs;"
-    "Bees;Owls;Sold out;$5;İ;\0;<br>;<hr>;</p>;<td>;<img alt=Moths>;May 8-10;Dec 31, 11pm;Sat 9;o5;<time datetime=2026-05-08T20:00Z>"
+    "Bees;Owls;Sold out;$5;İ;\0;<br>;<hr>;</p>;<td>;<img alt=Moths>;May 8-10;"
+    "Dec 31, 11pm;Sat 9;o5;<time datetime=2026-05-08T20:00Z>"
 )
 TAGS = [
     "div",
@@ -101,7 +102,7 @@ def test_when_saved_venue_pages_are_read_then_nearly_every_listed_day_is_found(r
         truth = json.loads(path.read_text(encoding="utf-8"))
         zone = ZoneInfo(truth["timezone"])
         read = read_page(path.with_name("page.html").read_bytes(), truth["url"], zone, local_time(truth["as_of"], zone))
-        days: set[date] = {local_time(event["start"], zone).date() for event in truth["events"]}
+        days = {local_time(event["start"], zone).date() for event in truth["events"]}
         missed += len(days - {event.start.date() for event in read.events})
         total += len(days)
     assert missed < total / 100

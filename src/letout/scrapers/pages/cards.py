@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from letout.scrapers.pages.dates import Mention
-from letout.scrapers.pages.document import HEADINGS, Document, Node, starting_in
+from letout.scrapers.pages.document import Document, starting_in
 from letout.scrapers.pages.names import FAINT, STOCK, STRONG, Name, Names
+from letout.scrapers.pages.nodes import HEADINGS, Node
 from letout.scrapers.pages.timeline import Timeline
 
 _DAY_HEADING_HINT = re.compile(r"\b(?:header|heading|group|separator|divider)\b")

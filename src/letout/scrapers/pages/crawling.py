@@ -81,14 +81,16 @@ class _Crawler:
     def read_list(self, page: Page, selectors: Selectors | None) -> list[str]:
         """Reads the pages after the first, and returns the detail links of them all."""
         details, listed = list(page.detail_links), list(page.events)
-        known: set[object] = {*details, *((event.title, event.start) for event in listed)}
+        known = _contents(page)
         empty = 0
         while page.next_links and page.next_links[0] not in self.seen and empty < _EMPTY_PAGES and self._spend():
             following = self._read(page.next_links[0], selectors, "a further page of the calendar")
             if following is None:
                 break
             page = following
-            found = {*((event.title, event.start) for event in page.events)} or {*page.detail_links}
+            if page.needs_javascript and not (page.next_links or page.detail_links):
+                self._fall_short("a further page of the calendar holds no events in its HTML")
+            found = _contents(page)
             empty = empty + 1 if found <= known else 0
             known |= found
             listed += page.events
@@ -142,6 +144,10 @@ class _Crawler:
         self.result.partial = True
         if note not in self.result.notes:
             self.result.notes.append(note)
+
+
+def _contents(page: Page) -> set[str]:
+    return {f"{event.start} {event.title}" for event in page.events} or set(page.detail_links)
 
 
 def _detailed(event: Event, found: list[Event]) -> list[Event]:

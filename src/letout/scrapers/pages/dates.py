@@ -66,24 +66,28 @@ class DateFinder:
             rf"(?m)^[^\w\n]*(?:[a-z' ]{{3,25}} (?:for|in|{DASH}) )?({month})\.?(?:,?\s({_YEAR}))?[^\w\n]*$"
         )
         self.weekday_and_day = re.compile(
-            rf"(?m)^(?:({weekday})\.?,?\s(?:the )?({_NUMBER}){_NOT_A_CLOCK}{_ORDINAL}(?![/\w])|({_NUMBER}){_ORDINAL}\s({weekday}))"
+            rf"(?m)^(?:({weekday})\.?,?\s(?:the )?({_NUMBER}){_NOT_A_CLOCK}{_ORDINAL}"
+            rf"(?![/\w])|({_NUMBER}){_ORDINAL}\s({weekday}))"
         )
         self.through_day = re.compile(rf" ?{THROUGH} ?{named}(\d\d?){_NOT_A_CLOCK}{_ORDINAL}(?! [a-z])")
         self._days_after = re.compile(
             rf"\.?(?:\s{month}|\n{weekday}(?=\n\d\d?\n))?[\s/.|-]{{0,3}}(?:the )?({day}(?![a-z])(?:{more}){{0,12}})"
         )
         self._days_before = re.compile(
-            rf"(?<![\w:$£€#])(?<!\d[./])((?:{day}\.?{joint}{named}){{0,12}}{day})(?:\.| of| de|\n{weekday}(?=\n))?[\s/-]{{0,3}}\Z"
+            rf"(?<![\w:$£€#])(?<!\d[./])((?:{day}\.?{joint}{named}){{0,12}}{day})"
+            rf"(?:\.| of| de|\n{weekday}(?=\n))?[\s/-]{{0,3}}\Z"
         )
         self._year = re.compile(
-            rf"\.?(?:(?: ?,| de|[/.-])? ?({_YEAR})(?![\d:]|s\b| ?hrs)|\s?,?\s(20[0-4]\d)(?=\n| ?[-–|@,]| at| \d)| ['’](\d\d)\b|-(2\d)\b)"
+            rf"\.?(?:(?: ?,| de|[/.-])? ?({_YEAR})(?![\d:]|s\b| ?hrs)|\s?,?\s(20[0-4]\d)"
+            r"(?=\n| ?[-–|@,]| at| \d)| ['’](\d\d)\b|-(2\d)\b)"
         )
         self._name_goes_on = re.compile(rf" (?!at\b|from\b|to\b|doors|{weekday})[a-z]")
         self._weekday_before = re.compile(rf"({weekday})\.?[\s,|•·/–-]{{0,4}}(?:the )?\Z")
         self._weekday_after = re.compile(rf"[\s,|•·/(–-]{{1,3}}({weekday})\.?\)?(?![ ]?[a-z]|[.,]?\s{month})")
         self._digits = re.compile(
             rf"(?=\d)(?<![\w$£€.,/:#])(?:({_YEAR})([-/.])(\d\d?)\2(\d\d?)(?:t(?=\d))?"
-            rf"|(\d\d?)([-/.]|\s[/.]\s)(\d\d?)(?:\6({_YEAR}|\d\d(?!:)))?(?:\.(?=\s))?(?![\d%]|[/.:]\d| ?[ap]\.?m\b| ?uhr|h\b))"
+            rf"|(\d\d?)([-/.]|\s[/.]\s)(\d\d?)(?:\6({_YEAR}|\d\d(?!:)))?(?:\."
+            r"(?=\s))?(?![\d%]|[/.:]\d| ?[ap]\.?m\b| ?uhr|h\b))"
         )
 
     def find(self, text: str, day_first: bool) -> list[Mention]:

@@ -7,9 +7,10 @@ from dataclasses import replace
 from letout.core.records import Event, Status
 from letout.nlp.status import bare_title, listing_status, stated_status
 from letout.scrapers.pages.cards import Card
-from letout.scrapers.pages.document import HEADINGS, Document, starting_in
+from letout.scrapers.pages.document import Document, starting_in
 from letout.scrapers.pages.listings import MAX_DESCRIPTION, alike
 from letout.scrapers.pages.names import STRONG, Name, Names
+from letout.scrapers.pages.nodes import HEADINGS
 from letout.scrapers.pages.vocabulary import is_furniture, is_no_event
 
 _VENUE_HINT = re.compile(r"\b(?:venue|location|column (?:where|place|room|stage|ground))\b")
@@ -19,6 +20,7 @@ _VERSUS = re.compile(r"(?im)^(?:vs?\.?|versus|at|@)$")
 _NOT_THE_EVENTS_PAGE = re.compile(
     r"\.(?:ics|jpe?g|png|pdf)\b|\bical|calendar/(?:render|event)|share|/maps|intent/|/(?:category|tag|venue)/", re.I
 )
+_OF_A_LIST = re.compile(r"\b(?:events|shows|concerts|gigs|calendar|schedule|fixtures|what.s on|welcome)\b", re.I)
 _BADGE_LENGTH = 60
 
 
@@ -46,7 +48,12 @@ def page_subject(document: Document, names: Names) -> Name | None:
     for heading in document.headings:
         name = names.best(heading.start, heading.end) if heading.tag == "h1" else None
         is_the_site = name and site and alike(name.text, site) and len(name.text) <= len(site)
-        if name and not is_the_site and any(alike(name.text, re.split(r" [|–—-] ", title)[0]) for title in titles):
+        if (
+            name
+            and not is_the_site
+            and not _OF_A_LIST.search(name.text)
+            and any(alike(name.text, re.split(r" [|–—-] ", title)[0]) for title in titles)
+        ):
             return name
     return None
 
@@ -57,8 +64,8 @@ def _nearest_title(names: Names, card: Card, subject: Name | None) -> Name | Non
     above = names.best(max(card.start, date.start - 150), date.end + 1)
     if above and above.score >= STRONG:
         return above
-    below = names.best(date.end, min(card.end, date.end + 60))
-    if below and below.score >= STRONG and (subject is None or below.node.tag == "a"):
+    below = next((n for n in names.within(date.end, min(card.end, date.end + 60)) if n.score >= STRONG), None)
+    if below and (subject is None or below.node.tag == "a" or below is subject):
         return below
     return subject
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from letout.scrapers.pages.dates import DateFinder, Day, Mention
-from letout.scrapers.pages.document import Document, Node, by_start, starting_in
+from letout.scrapers.pages.document import Document, starting_in
+from letout.scrapers.pages.nodes import Node, by_start
 
 _LONE_NUMBER = re.compile(r"(?m)^(3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?(?=$| )")
 _DAY_HINT = re.compile(r"\b(?:day|date|daynum)\b")

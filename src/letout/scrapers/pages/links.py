@@ -71,7 +71,8 @@ def detail_links(document: Document, events: list[Event], today: date) -> list[s
 
 def feeds(document: Document) -> list[str]:
     """Feeds of the whole calendar. An "add to calendar" link under each event is not one."""
-    advertised, linked = [], []
+    advertised: list[str] = []
+    linked: list[str] = []
     for link in document.tree.iter("a", "link"):
         href = link.get("href", "").strip()
         if link.get("type", "").lower() == "text/calendar" and link.tag == "link":

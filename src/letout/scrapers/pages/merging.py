@@ -23,8 +23,8 @@ def merged(marked: list[Marked], shown: list[Shown], subject: str | None) -> lis
         is_detail = subject and _is_about(subject, own, len(shown)) and len(shown) - len(own) <= _SIDEBAR
         return own if is_detail else [card.event for card in shown]
     by_day: defaultdict[date, list[Shown]] = defaultdict(list)
-    for one in shown:
-        by_day[one.event.start.date()].append(one)
+    for card in shown:
+        by_day[card.event.start.date()].append(card)
     events: list[Event] = []
     used: set[int] = set()
     for one in marked:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from letout.nlp.cleaning import folded
-from letout.scrapers.pages.document import HEADINGS, Document, Node, by_start, starting_in
+from letout.scrapers.pages.document import Document, starting_in
+from letout.scrapers.pages.nodes import HEADINGS, Node, by_start
 from letout.scrapers.pages.timeline import Timeline, overwritten
 from letout.scrapers.pages.vocabulary import is_furniture
 
@@ -24,7 +25,8 @@ _TITLE_HINT = re.compile(
     r"|column (?:event|show|act|what|concert|production|film|fixture|match|game|programm?e?))\b"
 )
 _OTHER_HINT = re.compile(
-    r"\b(?:venue|location|place|room|address|city|support\w*|openers?|present\w+|promot\w+|sub ?(?:title|head\w*)|tagline"
+    r"\b(?:venue|location|place|room|address|city|support\w*|openers?"
+    r"|present\w+|promot\w+|sub ?(?:title|head\w*)|tagline"
     r"|pre ?(?:title|header)|eyebrow|kicker|categor\w+|genres?|tags?|price|cost|ages?|status|badge|author|organi[sz]er"
     r"|series|(?:day|month) ?name|column (?:where|tv|result|type|notes?))\b"
 )

@@ -2,19 +2,22 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
+from itertools import pairwise
 
 from letout.core.records import Event
 from letout.scrapers.pages.cards import Card
-from letout.scrapers.pages.document import Document, by_start
+from letout.scrapers.pages.document import Document
+from letout.scrapers.pages.nodes import by_start
 from letout.scrapers.pages.vocabulary import TICKETS
 
 _NEWS_HINT = re.compile(
     r"\b(?:news|blog|press|tweets?|comments?|reviews?|testimonials?|(?:recent|latest) (?:posts|entries))\b"
 )
 _EVENT_HINT = re.compile(
-    r"\b(?:\w*events?\w*|shows|gigs?|concerts?|calendar|schedule|fixtures?|performances?|tour|what ?s ?on|agenda|games?)\b"
+    r"\b(?:\w*events?\w*|shows|gigs?|concerts?|calendar|schedule|fixtures?"
+    r"|performances?|tour|what ?s ?on|agenda|games?)\b"
 )
 _NEWS_HEADING = re.compile(
     r"(?:[\w']+ ){0,2}(?:news|blog|press(?: releases)?|posts|stories|articles|reviews|comments|hours|updates|archives)"
@@ -23,7 +26,8 @@ _ELSEWHERE_HEADING = re.compile(
     r"(?:related|similar|recommended) \w+|you (?:may|might)(?: also)? (?:like|enjoy|be interested)"
 )
 _BYLINE = re.compile(
-    r"\b(?:posted (?:by|in|on)|\d+ comments?|min(?:ute)? read|continue reading|read (?:the )?(?:full )?(?:article|story|post))\b",
+    r"\b(?:posted (?:by|in|on)|\d+ comments?|min(?:ute)? read|continue reading"
+    r"|read (?:the )?(?:full )?(?:article|story|post))\b",
     re.I,
 )
 _HEADINGS_BACK = 200
@@ -32,22 +36,23 @@ _HEADINGS_BACK = 200
 def is_calendar(document: Document, cards: Sequence[Card], events: Sequence[Event], today: date) -> bool:
     """Whether the cards of one list announce events."""
     texts = [document.text[card.start : card.end] for card in cards]
-    if _most([bool(_BYLINE.search(text)) for text in texts]):
-        return False
     is_timed = sum(event.has_time for event in events) * 3 >= len(events)
-    has_tickets = sum(bool(TICKETS.search(text)) for text in texts) * 2 >= len(texts)
+    # Posts have neither tickets nor an end.
+    is_billed = _half(map(TICKETS.search, texts)) or all(event.has_time and event.end for event in events)
     is_ahead = any((event.end or event.start).date() > today for event in events)
-    setting = setting_of(document, cards[0])
+    steps = [later.start < earlier.start for earlier, later in pairwise(events) if later.start != earlier.start]
+    is_newest_first = bool(steps) and _half(steps)
+    setting = "news" if _half(map(_BYLINE.search, texts)) else setting_of(document, cards[0])
     if setting == "news":
-        return is_ahead and is_timed and has_tickets
-    if len(cards) == 1:
-        return (is_timed and (is_ahead or has_tickets or setting == "events")) or (
-            is_ahead and (has_tickets or setting == "events")
+        return (
+            is_ahead
+            and not is_newest_first
+            and ((is_timed and is_billed) or (len(cards) > 2 and (is_timed or is_billed)))
         )
-    is_newest_first = events[0].start > events[-1].start
-    if is_ahead and not is_newest_first:
-        return True
-    return setting == "events" or has_tickets or (is_timed and (is_ahead or not is_newest_first))
+    is_vouched_for = is_billed or setting == "events"
+    if len(cards) == 1:
+        return is_timed + is_ahead + is_vouched_for > 1
+    return is_vouched_for or (is_ahead and is_timed) or (not is_newest_first and (is_ahead or is_timed))
 
 
 def is_elsewhere(document: Document, card: Card) -> bool:
@@ -85,5 +90,6 @@ def _headings_over(document: Document, card: Card, most: int) -> list[str]:
     return found
 
 
-def _most(truths: Sequence[bool]) -> bool:
-    return sum(truths) * 2 > len(truths)
+def _half(truths: Iterable[object]) -> bool:
+    counted = [bool(truth) for truth in truths]
+    return sum(counted) * 2 >= len(counted)

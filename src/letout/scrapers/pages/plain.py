@@ -125,6 +125,8 @@ class PlainReader:
         return clocks[0].time if clocks else None
 
     def _events(self, card: Card, title: Name, first: date) -> Iterator[Event]:
+        if card.alone and title is self.subject:
+            card = replace(card, start=min(card.start, title.start))
         template = described(self._document, card, title, blank_event("", first, self._zone))
         several = len(card.mentions) > 1
         stretches = self._stretches(card) if several else [(card.start, card.end)]

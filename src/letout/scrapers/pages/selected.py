@@ -13,10 +13,11 @@ from letout.core.settings.sources import Selectors
 from letout.nlp.cleaning import plain_text
 from letout.nlp.status import bare_title
 from letout.scrapers.pages.dates import Day, Mention
-from letout.scrapers.pages.document import Document, Node, starting_in
+from letout.scrapers.pages.document import Document, starting_in
 from letout.scrapers.pages.fields import status_of
 from letout.scrapers.pages.listings import MAX_DESCRIPTION, blank_event, timed
 from letout.scrapers.pages.names import Names
+from letout.scrapers.pages.nodes import Node
 from letout.scrapers.pages.timeline import Timeline, parse_stamp, read_when
 from letout.scrapers.pages.times import Showing, showings
 from letout.scrapers.pages.vocabulary import NO_EVENTS

@@ -7,18 +7,21 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from letout.scrapers.pages.dates import THROUGH, Day, Mention, date_finder, lowered
-from letout.scrapers.pages.document import Document, Stretch, by_start, starting_in
+from letout.scrapers.pages.document import Document, Stretch, starting_in
 from letout.scrapers.pages.grids import days_under_months, grid_cells, month_above, month_headings
 from letout.scrapers.pages.languages import known_language
+from letout.scrapers.pages.nodes import by_start
 from letout.scrapers.pages.times import Clock, find_clocks
 
 _MONTH_FIRST_ZONES = re.compile(
-    r"US/|Canada/|UTC|Pacific/Honolulu|Asia/Manila|America/(?!Argentina|Sao_|Mexico|Bogota|Lima|Santiago|Montevideo|Caracas)"
+    r"US/|Canada/|UTC|Pacific/Honolulu|Asia/Manila|America/(?!Argentina"
+    r"|Sao_|Mexico|Bogota|Lima|Santiago|Montevideo|Caracas)"
 )
 _ATTRIBUTES = ("datetime", "data-date", "data-start", "data-start-date", "data-event-date", "data-day")
 _ANOTHER_OCCASION = re.compile(
     r"\b(?:on[- ]?sale|pre-?sales?|sales? (?:starts?|begins?|ends?|opens?)|posted|published|updated|modified|released?"
-    r"|originally(?: scheduled)?|previously|(?:rescheduled|moved|postponed) from|original date|was|deadline|as of|since|born"
+    r"|originally(?: scheduled)?|previously|(?:rescheduled|moved"
+    r"|postponed) from|original date|was|deadline|as of|since|born"
     r"|(?:register|rsvp|apply|book) by|expires?|announced|week of|booking opens|available)"
     r"(?: (?:on|for|from|date|at|to|the|public|starts?|begins?))*[\s:–-]{0,3}\Z"
 )
@@ -42,7 +45,8 @@ def is_day_first(language: str, zone: ZoneInfo) -> bool:
 
 def overwritten(text: str, stretches: Iterable[Stretch]) -> str:
     """The text with NUL in place of some sorted stretches."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for stretch in stretches:
         start = max(done, stretch.start)
         parts += (text[done:start], "\0" * (stretch.end - start))

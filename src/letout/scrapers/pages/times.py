@@ -21,7 +21,8 @@ _LABELS: dict[Role, str] = {
 }
 _LABEL = "|".join(f"(?P<{role}>{words})" for role, words in _LABELS.items())
 _LABEL_BEFORE = re.compile(
-    rf"\b(?:{_LABEL})(?: (?:will|opens?|opening|times?|starts?|begins?|at|from|is|are|approx))*[\s:.@–—-]{{0,4}}(?:at )?\Z"
+    rf"\b(?:{_LABEL})(?: (?:will|opens?|opening|times?|starts?|begins?"
+    rf"|at|from|is|are|approx))*[\s:.@–—-]{{0,4}}(?:at )?\Z"
 )
 _LABEL_AFTER = re.compile(rf" ?[-–(]? ?(?:{_LABEL})\b(?!:| opens? at| at \d| ?@)")
 _CLOCK = re.compile(

@@ -29,11 +29,13 @@ jan feb mar apr jun jul aug sep sept oct nov dec st nd rd th uhr einlass beginn 
 _STOCK_WORDS = frozenset(_STOCK.split())
 # Stock words that make a name together, as in "Open Day", "New Order" and "The Who".
 _NAME = re.compile(
-    r"(?:the (?!venue|show|event|calendar|details|schedule|season|program)\w+|open (?:day|evening|doors)|new (?:order|year\w*(?: day)?)"
+    r"(?:the (?!venue|show|event|calendar|details|schedule|season|program)\w+"
+    r"|open (?:day|evening|doors)|new (?:order|year\w*(?: day)?)"
     r"|all time low|may day|members (?:evening|preview))"
 )
 _NO_EVENT = re.compile(
-    r"(?:\w+ )?closed(?: for .*| all day| today)?|dark|bye(?: week)?|tb[acd]|(?:there (?:are|were) )?no (?:events?|shows?|games?)\b.*"
+    r"(?:\w+ )?closed(?: for .*| all day| today)?|dark|bye(?: week)?|tb[acd]"
+    r"|(?:there (?:are|were) )?no (?:events?|shows?|games?)\b.*"
 )
 
 TICKETS = re.compile(
