@@ -33,10 +33,12 @@ SITE_NAMES = (
 
 
 def read_counts(site: Site, zone: ZoneInfo) -> Counts:
-    file = counts_file(site, zone)
-    return file.counts(
-        file.column(site.count_column, (site.id, site.name)), site.count_site, (site.id, site.name), site.decimal
-    )
+    return _file(site, zone).counts(count_column(site, zone), site.count_site, (site.id, site.name), site.decimal)
+
+
+def count_column(site: Site, zone: ZoneInfo) -> str:
+    """The column that the site's counts are read from."""
+    return _file(site, zone).column(site.count_column, (site.id, site.name))
 
 
 def counts_from_frame(
@@ -52,7 +54,7 @@ def counts_from_frame(
     return file.counts(file.column(count_column, names), (), names)
 
 
-def counts_file(site: Site, zone: ZoneInfo) -> "CountsFile":
+def _file(site: Site, zone: ZoneInfo) -> "CountsFile":
     """The site's file, parsed once for all the sites that share it, and again when it changes."""
     if site.counts is None:
         raise InputError(f'site "{site.id}" has no counts. Name a file in its settings: counts = "counts.csv"')

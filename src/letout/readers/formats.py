@@ -14,12 +14,11 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 import python_calamine
-from bs4.dammit import UnicodeDammit
 
 from letout.core.errors import InputError
 from letout.readers.headers import ROWS_SEARCHED, distinct_names, find_header
+from letout.readers.raw import MAX_BYTES, check_size, decoded
 
-MAX_BYTES = 500_000_000
 MAX_CELLS = 100_000_000
 MAX_COLUMNS = 5_000
 
@@ -29,11 +28,6 @@ SHEET = "sheet"
 _SEPARATORS = ",;\t|"
 _HEAD_CHARACTERS = 100_000
 _LAST_ROW = "\x1e"
-
-
-def check_size(name: str, size: int, limit: int = MAX_BYTES, unit: str = "bytes") -> None:
-    if size > limit:
-        raise InputError(f"{name}: holds over {limit:,} {unit}. Keep only the rows and columns that are needed")
 
 
 def read_cells(data: bytes, name: str, expected: Collection[str]) -> pd.DataFrame:
@@ -46,15 +40,11 @@ def read_cells(data: bytes, name: str, expected: Collection[str]) -> pd.DataFram
             return _parquet(data, name)
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             return _workbook(data, name, expected)
-        return _delimited(decoded(data), name, expected) if data else pd.DataFrame()
+        return _delimited(decoded(data), name, expected)
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, csv.Error, pa.ArrowException) as error:
         raise InputError(f"{name}: is damaged ({error}). Save it again as CSV, Excel or Parquet") from None
     except python_calamine.CalamineError as error:
         raise InputError(f"{name}: is not a readable workbook ({error}). Save it again as Excel or CSV") from None
-
-
-def decoded(data: bytes) -> str:
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
 
 
 def frame_cells(frame: pd.DataFrame) -> pd.DataFrame:

@@ -23,4 +23,5 @@ def read_bytes(path: Path) -> bytes:
 def decoded(data: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    encodings = ["utf-8", "windows-1252", "latin-1"]
+    return (UnicodeDammit(data, user_encodings=encodings).unicode_markup or "") if data else ""

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
+from letout.core import words
 from letout.core.errors import InputError
 from letout.core.series import DAY, HOUR, Counts
 from letout.readers.offsets import wall_clock
@@ -16,14 +17,6 @@ SHORTEST_STEP = pd.Timedelta(minutes=5)
 MAX_SLOTS = 5_000_000
 # This many equal, longer steps in a row are another resolution, not gaps.
 _CHANGED_STEP_ROWS = 24
-
-
-def describe_step(step: pd.Timedelta) -> str:
-    unit, length = next(
-        (u, n) for u, n in (("day", 86400), ("hour", 3600), ("minute", 60)) if not step.total_seconds() % n
-    )
-    number = int(step.total_seconds() // length)
-    return f"{number} {unit}{'' if number == 1 else 's'}"
 
 
 def regular_counts(table: Table, times: Times, values: np.ndarray, zone: ZoneInfo) -> Counts:
@@ -87,13 +80,13 @@ def _step(table: Table, moments: np.ndarray) -> pd.Timedelta:
         fix = (
             "Add them up to 5 minutes or more; `letout count` does so for trips" if step < DAY else "Give daily counts"
         )
-        problem = f"rows are {describe_step(step)} apart, and the step must be from 5 minutes to a day. {fix}"
+        problem = f"rows are {words.span(step)} apart, and the step must be from 5 minutes to a day. {fix}"
         raise table.error(rows[np.argmax(gaps == step) + 1], problem)
     starts = np.flatnonzero(np.r_[True, gaps[1:] != gaps[:-1]])
     changed = starts[(np.diff(np.r_[starts, len(gaps)]) >= _CHANGED_STEP_ROWS) & (gaps[starts] != step)]
     if len(changed):
-        other = describe_step(pd.Timedelta(gaps[changed[0]]))
-        problem = f"rows from here are {other} apart, and most are {describe_step(step)} apart. Add them up to one step"
+        other = words.span(pd.Timedelta(gaps[changed[0]]))
+        problem = f"rows from here are {other} apart, and most are {words.span(step)} apart. Add them up to one step"
         raise table.error(rows[changed[0]], problem)
     return step
 
@@ -110,7 +103,7 @@ def _fill(
     if not len(moments):
         raise InputError(f"{table.name}: has only times that the clocks skipped. Check the time zone")
     if not (on_grid := _on_grid(moments, step)).all():
-        problem = f"its time is off the step of {describe_step(step)} that other rows keep. Correct or remove the row"
+        problem = f"its time is off the step of {words.span(step)} that other rows keep. Correct or remove the row"
         raise table.error(int(np.argmin(on_grid)), problem)
     moments = moments.astype("datetime64[s]")
     stride = step.to_timedelta64().astype("timedelta64[s]")

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from letout.core.errors import InputError
-from letout.readers.formats import TEXT, as_text, check_size, frame_cells, read_cells
+from letout.readers.formats import TEXT, as_text, frame_cells, read_cells
 from letout.readers.headers import distinct_names, key, keys
+from letout.readers.raw import read_bytes
 
 # What people and programs write for "no value".
 BLANKS = frozenset(
@@ -106,14 +107,6 @@ def read_table(source: Path | str | bytes, expected: Collection[str] = (), name:
 
 def table_from_frame(frame: pd.DataFrame | pd.Series, name: str) -> Table:
     return Table(name, frame_cells(pd.DataFrame(frame)))
-
-
-def read_bytes(path: Path) -> bytes:
-    try:
-        check_size(str(path), path.stat().st_size)
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the path, which is relative to the settings file") from None
 
 
 def _holds_lists(cells: pd.Series) -> bool:

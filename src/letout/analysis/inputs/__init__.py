@@ -1,0 +1,1 @@
+"""What each kind of input holds, and what is wrong with it."""
