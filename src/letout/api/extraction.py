@@ -55,7 +55,8 @@ def _items(record: Record, zone: ZoneInfo, where: str) -> list[tuple[Any, Post |
     ]
     if words[0] is None or any(isinstance(value, dict | list) for value in words[:3]):
         raise InputError(f'{where}: a listing needs text in "title", and text or null in "description" and "venue"')
-    return [(fields.get("id"), Described(*("" if value is None else str(value) for value in words)))]
+    title, description, venue, category = ("" if value is None else str(value) for value in words)
+    return [(fields.get("id"), Described(title, description, venue, category))]
 
 
 def _record(identifier: Any, answer: Extracted) -> Record:

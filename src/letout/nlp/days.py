@@ -7,63 +7,29 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from letout.core.clock import service_day
+from letout.nlp.day_spellings import DAY, NUMBERS, THROUGH, WEEKDAY
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "ten": 10}
 FEASTS = {"christmas eve": (12, 24), "christmas day": (12, 25), "boxing day": (12, 26), "halloween": (10, 31)}
 FEASTS |= {"new years eve": (12, 31), "nye": (12, 31), "new years day": (1, 1), "valentines day": (2, 14)}
 # A range of up to this many days names each of them; a longer one, only its ends.
 LONGEST_RUN = 7
 
-MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
-)
-_WEEKDAY = (
-    r"(?:mon(?:day)?|tue(?:s(?:day)?)?|wed(?:s|nesday)?|thu(?:rs?(?:day)?)?|fri(?:day)?|sat(?:urday)?|sun(?:day)?)"
-)
-_NTH = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?(?![\w%]|\+(?! ?\d)|[:.]\d\d\b(?!\d)| ?[ap]\.?m\b|,\d{3}\b)"
-_THROUGH = r" ?(?:[-–—]|to|thru|through|until|till?) ?"
-_NTHS = rf"{_NTH}(?:(?:{_THROUGH}|,? ?(?:&|\+|and) ?|, ?|/)(?:the )?{_NTH}(?! ?{MONTH}|/\d\d?/)){{0,6}}"
-_YEAR = r"(?:,? ?(?:19|20)\d\d\b|,? ['’]\d\d\b)"
-_COUNT = rf"(?:\d{{1,3}}|{'|'.join(NUMBERS)})"
-_DATES = (
-    r"(?P<iso>(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?)(?!\d)",
-    rf"(?P<month>{MONTH})\.? ?(?:the )?(?P<nths>{_NTHS})(?P<year>{_YEAR})?",
-    rf"(?P<nths_first>{_NTH}(?:(?:{_THROUGH}| ?(?:&|\+|and) ?|, ?){_NTH}){{0,6}}|\d\d?(?=[a-z]{{3}}))(?: of |[ -]?)"
-    rf"(?P<month_last>{MONTH})(?!\.? {_NTH})(?P<year_last>\.?{_YEAR}|-(?:20)?\d\d\b)?",
-    r"(?P<numeric>\d\d?(?P<mark>[-/.])\d\d?(?P=mark)(?:19|20)?\d\d|\d\d?/\d\d?)(?![\w%/]|[.:]\d)",
-    r"(?:(?<=on the )|(?<=day the )|(?<=day )|(?<=(?:fri|sat|sun|mon|tue|wed|thu) ))(?P<nth>\d\d?)(?:st|nd|rd|th)\b",
-)
-_DAYS = (
-    rf"(?:(?P<its_weekday>{_WEEKDAY})\b\.?(?: night| evening)?,? ?\(?(?:the )?)?(?:{'|'.join(_DATES)})",
-    rf"(?:(?P<which>this (?:coming|past)|this|next|nxt|last|coming) )?(?P<weekday>{_WEEKDAY})\b"
-    r"(?: (?:of )?(?P<which_week>next|last) week\b)?",
-    r"(?P<after_tomorrow>day after tomorrow)|(?P<before_yesterday>day before yesterday|night before last)",
-    r"(?P<tomorrow>tomm?orr?ow|tomm?oro?|tomoz|tmrw?|tmw|tmrrw|tmoro|2mor+ow?|2mrw?|2moz)s?\b",
-    r"(?P<today>(?:to|2)(?:da+y+|ni+ght+|nite)|tnite|tdy|this (?:morning|afternoon|arvo|evening|eve))s?\b",
-    r"(?P<yesterday>yesterday|yday|last (?:night|nite|evening))s?\b",
-    rf"(?P<ago>{_COUNT}) (?:day|night)s? ago\b|in (?P<ahead>{_COUNT}) days\b",
-    rf"(?P<later>{_COUNT}) (?P<unit>day|week)s? (?:from (?:today|tonight|now)|today|tonight)\b",
-    r"(?P<feast>christmas (?:eve|day)|boxing day|new year['’]?s (?:eve|day)|nye|valentine['’]?s day"
-    r"|(?<=on )halloween)\b",
-)
-_DAY = re.compile(rf"(?<![\w@$£€/])(?<!\d[.:])(?=\w)(?:{'|'.join(_DAYS)})", re.I | re.A)
 OFFSETS = {"before_yesterday": -2, "yesterday": -1, "today": 0, "tomorrow": 1, "after_tomorrow": 2}
 
 _PAST = re.compile(
     r"\b(?i:was|were|had|did|went|saw|came|took|won|lost|met|said|told|made|gave|got to|beat|fell|flew|ran|left|since"
     r"|ago|thanks?|recap|highlights|(?:photos?|pics?|pictures?|upload) from)\b"
-    r"|\b(?!(?:excit|interest|unit|limit|confirm|schedul|bor|tir|stok|pump|book|expect|invit|clos|call|hyp|psych)ed)"
-    r"[a-z]{2,}[a-df-z]ed\b"
+    r"|\b(?!(?:excit|interest|unit|limit|confirm|schedul|bor|tir|stok|pump|book|expect|invit|clos|call|hyp"
+    r"|psych)ed)[a-z]{2,}[a-df-z]ed\b"
 )
 _FUTURE = re.compile(
     r"\b(?:will|\w+['’]ll|gonna|going|coming|come|join|tickets?|tix|until|till?|can['’]?t wait|ready|forward|upcoming"
     r"|starts?|see (?:you|u|ya)|doors|next|due|set for|to be|hope|let['’]?s|catch|don['’]?t miss|is|are|['’]m"
     r"|cancell?ed|postponed|rescheduled|moved|pushed|delayed|changed|announced|added)\b"
 )
-_RECURS = re.compile(rf"\b(?:every|each)(?: other)?(?: {_WEEKDAY}(?:,| ?[-&/]| and| to)?)* ?$", re.I)
+_RECURS = re.compile(rf"\b(?:every|each)(?: other)?(?: {WEEKDAY}(?:,| ?[-&/]| and| to)?)* ?$", re.I)
 _CLAUSE_END = re.compile(r"[.!?;]+\s|\n")
 # "Sat", "sun" and "wed" are words too.
 _BEFORE_A_DAY = re.compile(
@@ -90,7 +56,7 @@ _DATE_CONTEXT = re.compile(
     r"\b(?:on|until|till?|thru|from|to|sale|due|date|tonight|tomorrow|today)[:,]? \(?$|\d ?[-+&] ?$", re.I
 )
 _ORDINAL_OF_A_THING = re.compile(r" (?!(?:at|in|for|and|with|to|so|but|i|we|is|from|if|or|of this month)\b)[a-z]", re.I)
-_JOINS_A_RANGE = re.compile(rf"{_THROUGH}", re.I)
+_JOINS_A_RANGE = re.compile(THROUGH, re.I)
 
 
 class Day(NamedTuple):
@@ -117,7 +83,7 @@ def writes_day_first(zone: ZoneInfo) -> bool:
 def named_days(text: str, written: datetime, day_first: bool = False) -> list[Day]:
     """Every single day that the text names, in its order. `written` is local; `day_first` settles "3/11"."""
     days: list[Day] = []
-    for found in _DAY.finditer(text):
+    for found in DAY.finditer(text):
         try:
             dates = list(_dates(found, written, day_first))
             if dates and days and _JOINS_A_RANGE.fullmatch(text, days[-1].end, found.start()):

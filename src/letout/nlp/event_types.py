@@ -20,7 +20,7 @@ DESCRIPTION_WEIGHTS = {"words": 1.5, "hints": 0.5}
 VENUE_WEIGHTS = {"venues": 3.0}
 # Cinemas and comedy clubs hold little else, while a stadium has its concerts.
 SINGLE_PURPOSE = {"film": 1.5, "comedy": 1.5}
-TITLE_MEANING, DESCRIPTION_MEANING = 4.0, 4.0
+TITLE_MEANING, DESCRIPTION_MEANING = 4.5, 4.5
 TWO_TEAMS, YEAR_OF_RELEASE = 2.0, 3.0
 # A bare name at an arena is an act: a match nearly always says that it is one.
 NO_WORD_OF_SPORT = -1.5

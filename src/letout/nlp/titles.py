@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from rapidfuzz.distance import OSA
 
 from letout.nlp.cleaning import folded, one_line
-from letout.nlp.days import MONTH
+from letout.nlp.day_spellings import MONTH
 from letout.nlp.status import bare_title
 
 _PASS = re.compile(

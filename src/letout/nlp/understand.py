@@ -9,7 +9,8 @@ import numpy as np
 from letout.core.records import Event, Evidence, Post
 from letout.core.settings import Settings, Site
 from letout.nlp.cleaning import boilerplate, one_line, opening
-from letout.nlp.days import MONTH, named_days
+from letout.nlp.day_spellings import MONTH
+from letout.nlp.days import named_days
 from letout.nlp.embeddings import Encoder
 from letout.nlp.event_types import Described, Typed, Typer
 from letout.nlp.mentions import with_posts
@@ -109,7 +110,9 @@ def _annotated(event: Event, title: Title, typed: Typed, names: Sequence[str]) -
         status, words = notice.status, notice.words
     if status == "moved" and (place := _NEW_VENUE.search(event.title)) and not _is_here(place[1], event, names):
         status, words = "withdrawn", place[0]
-    cues = stated_cues(event.title) | ({"sold_out": words} if status == "sold_out" else {})
+    cues = stated_cues(event.title)
+    if status == "sold_out":
+        cues["sold_out"] = words
     evidence = [
         Evidence("type", source, typed.words),
         *([Evidence("status", source, words)] if status != "scheduled" else []),
