@@ -12,7 +12,9 @@ from letout.api.site_night import SiteNight
 from letout.core import words
 from letout.core.clock import iso, service_day
 from letout.core.records import Event
+from letout.core.settings.base import is_url
 from letout.report.briefing import Change
+from letout.scrapers.secrets import from_environment
 from letout.scrapers.web import Client
 from letout.store.notes import recall_notes, save_notes
 
@@ -62,7 +64,7 @@ class Alert:
         self.changes = {
             site: lines
             for site, current in self._actions.items()
-            if (lines := action_changes((Action(**old) for old in alerted.get(site, ())), current, now))
+            if (lines := action_changes([Action(**old) for old in alerted.get(site, ())], current, now))
         }
         self._failing: dict[str, list[str]] = {outlook.site.id: [] for outlook in live}
         for problem in problems:
@@ -77,7 +79,7 @@ class Alert:
         """An alert counts as given only once the webhook has taken it, so one that fails is sent again."""
         webhook, store = self._project.settings.nightly.webhook, self._project.store
         if webhook and (self.changes or self._fails_anew):
-            client.post(webhook, self._payload())
+            client.post(webhook if is_url(webhook) else from_environment(webhook[2:-1]), self._payload())
         save_notes(store, ALERTED, {site: list(map(asdict, self._actions[site])) for site in self.changes})
         save_notes(store, FAILING, self._failing)
 

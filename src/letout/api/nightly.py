@@ -40,6 +40,7 @@ class Runner:
     """Does each step here and now. The Prefect flow has its own, which records, retries and spreads them."""
 
     sites_at_once = 1
+    problem: str | None = None  # why the sites are not spread as the settings ask
 
     def perform(self, step: Step, subject: str, call: Callable[[], T]) -> T:
         return call()
@@ -125,6 +126,8 @@ def _report(
         else:
             failures += [Problem(site.id, text, text) for text in outcome.problems]
             stale += troubles(site, Ledger(project.store, site.id, now))
+    if runner.problem:
+        failures.append(Problem(project.sites[0].id, "Dask", runner.problem))
     problems = [*failures, *(Problem(trouble.site, trouble.source, trouble.describe(now)) for trouble in stale)]
     live = [problem for problem in problems if not is_replay(Ledger(project.store, problem.site, now))]
     if not nights:

@@ -3,27 +3,30 @@
 from datetime import datetime, timedelta
 from hashlib import sha256
 from importlib.metadata import version
+from pathlib import Path
 
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from letout.core.clock import service_day
+from letout.core.errors import LetoutError
 from letout.core.settings import Settings
+from letout.core.settings.sources import SourceSettings
 from letout.features.known import Known
+from letout.forecasting.forecaster import Forecaster
 
 # The last days' counts and listings often settle late. Every forecast reads them afresh anyway.
 UNSETTLED = timedelta(days=2)
-# Settings that no model depends on. A source matters only through the events that it lists.
+# Settings that no model depends on. A source matters only through what is read from it.
 BESIDE_THE_MODEL = {
     "name",
     "unit",
     "service",
     "counts",
-    "calendars",
-    "posts",
-    "overrides",
+    "trips",
     "conditions",
     "added_events",
+    *SourceSettings.model_fields,
 }
 
 
@@ -58,14 +61,27 @@ def basis_of(known: Known, settings: Settings, counts_end: datetime | None = Non
             version("letout"),
             settings.model_dump_json(exclude={"sites", "nightly"}),
             known.site.model_dump_json(exclude=BESIDE_THE_MODEL),
-            known.weather.empty,
+            known.weather.index[:1].tolist(),
+            Path(known.site.weather or "").name,
         ),
         counts=sha256(values.index.as_unit("s").asi8.tobytes() + values.to_numpy(float).tobytes()).hexdigest(),
         events=_digest(sorted(map(repr, events)), conditions),
     )
 
 
-def reason_to_refit(saved: Basis, known: Known, settings: Settings) -> str | None:
+def usable_model(saved: tuple[str, bytes] | None, known: Known, settings: Settings) -> tuple[bytes | None, str | None]:
+    """The saved model, or else the reason to fit another."""
+    if saved is None:
+        return None, "no model was saved"
+    try:
+        Forecaster.from_bytes(saved[1])
+        reason = _reason_to_refit(Basis.model_validate_json(saved[0]), known, settings)
+    except (LetoutError, ValidationError):
+        reason = "the saved model is damaged, or from another version"
+    return (None, reason) if reason else (saved[1], None)
+
+
+def _reason_to_refit(saved: Basis, known: Known, settings: Settings) -> str | None:
     if saved.origin > known.origin:
         return "the saved model has seen later days"
     today = basis_of(known, settings)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
+from itertools import islice
 
 import pandas as pd
 
@@ -10,13 +12,13 @@ from letout.analysis.service.results import Plan
 from letout.analysis.track_record import daily_scores
 from letout.api.forecasting import forecast_table, impact_table
 from letout.api.project import Project
-from letout.api.refitting import Basis, basis_of, reason_to_refit
+from letout.api.refitting import Basis, basis_of, usable_model
 from letout.core.errors import LetoutError
 from letout.core.records import Event
 from letout.core.settings import Site
-from letout.core.settings.operation import NightlySettings
-from letout.features.known import Calendar, History
+from letout.features.known import Calendar, History, Known
 from letout.features.loading import history_with, load_catalogue
+from letout.forecasting.additive import ENOUGH_EVENTS, LENDERS
 from letout.forecasting.forecaster import Forecaster
 from letout.forecasting.results import Forecast
 from letout.report.briefing import Outlook, outlook
@@ -33,7 +35,8 @@ class Job:
 
     history: History
     now: datetime
-    nightly: NightlySettings
+    days: int
+    explain_days: int
     basis: Basis
     model: bytes | None
     refit: str | None  # why there is no model
@@ -61,33 +64,19 @@ class SiteNight:
     problems: tuple[str, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class _Fixed:
-    calendar: Calendar
-
-    def __call__(self, moment: datetime) -> Calendar:
-        return self.calendar
-
-
 def prepare_site(project: Project, site: Site, now: datetime) -> Job:
     """Read the site's files, understand its text, and decide whether its saved model will do."""
     settings, store = project.settings, project.store
     catalogue = load_catalogue(settings, site, store, now, keep_going=True)
-    history = history_with(catalogue, settings, site, store)
+    history = _portable(history_with(catalogue, settings, site, store), now)
     known = history.known_at(now)
-    model, refit = None, "no model was saved"
-    if saved := saved_model(store, site.id):
-        refit = reason_to_refit(Basis.model_validate_json(saved[0]), known, settings)
-        model = None if refit else saved[1]
-    return Job(
-        replace(history, counts=known.counts, calendar_at=_Fixed(known.calendar), conditions=known.conditions),
-        now,
-        settings.nightly.model_copy(update={"webhook": None}),
-        basis_of(known, settings),
-        model,
-        refit,
-        tuple(catalogue.overrides.problems(known.calendar.events, now)),
-    )
+    model, refit = usable_model(saved_model(store, site.id), known, settings)
+    if refit and _may_borrow(known):
+        lenders = [_portable(other, now) for other in islice(project.other_histories(site, now), LENDERS)]
+        history = replace(history, others=partial(tuple, lenders))
+    idle = catalogue.overrides.problems(known.calendar.events, now)
+    nightly = settings.nightly
+    return Job(history, now, nightly.days, nightly.explain_days, basis_of(known, settings), model, refit, tuple(idle))
 
 
 def forecast_site(job: Job) -> Worked:
@@ -99,7 +88,7 @@ def forecast_site(job: Job) -> Worked:
         model = fitted.to_bytes()
     # Always from the saved form, so that a rerun gives the very same numbers.
     forecaster = Forecaster.from_bytes(model)
-    forecast = forecaster.forecast(known, job.nightly.days)
+    forecast = forecaster.forecast(known, job.days)
     return Worked(forecast, None if job.model else model, pd.DataFrame(), pd.DataFrame(), ())
 
 
@@ -132,3 +121,23 @@ def finish_site(project: Project, job: Job, worked: Worked) -> SiteNight:
 
 def problem_in(error: BaseException) -> str:
     return str(error) if isinstance(error, LetoutError | OSError) else f"{type(error).__name__}: {error}"
+
+
+def _portable(history: History, now: datetime) -> History:
+    """With no tie to the store, and nothing that was learned after now."""
+    known = history.known_at(now)
+    calendar_at = partial(_same_calendar, known.calendar)
+    return replace(history, counts=known.counts, calendar_at=calendar_at, conditions=known.conditions)
+
+
+def _same_calendar(calendar: Calendar, moment: datetime) -> Calendar:
+    return calendar
+
+
+def _may_borrow(known: Known) -> bool:
+    """Whether the fit might ask for other sites, which must then travel with the job. It errs toward yes."""
+    values = known.counts.values
+    starts = [event.start for event in known.calendar.events if event.goes_ahead]
+    slots = values.index.searchsorted(starts) if starts else []
+    measured = values.iloc[[slot for slot in slots if 0 < slot < len(values)]] > 0
+    return bool(starts) and measured.sum() < 2 * ENOUGH_EVENTS

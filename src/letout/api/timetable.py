@@ -9,8 +9,8 @@ from pathlib import Path
 
 from letout.api.project import load
 from letout.core import words
+from letout.core.clock import time_of_day
 from letout.core.errors import InputError
-from letout.core.settings.operation import time_of_day
 
 
 @dataclass(frozen=True)

@@ -37,8 +37,7 @@ def events(
     """List the catalogue, with each event's sources and changes."""
     from letout.api import catalogue
     from letout.api.project import load
-    from letout.core.words import counted
-    from letout.nlp.cleaning import one_line
+    from letout.core.words import counted, printable
 
     project = load(config, store, site)
     found = catalogue.events(project, as_of, first_day, last_day)
@@ -49,7 +48,7 @@ def events(
     if discover_types:
         kinds = catalogue.event_kinds(project, as_of)
         for kind in kinds:
-            print(json.dumps(asdict(kind)) if as_json else one_line(_kind_line(kind)))
+            print(json.dumps(asdict(kind)) if as_json else printable(_kind_line(kind)))
         if not kinds:
             print("letout: the catalogue has too few different events to cluster", file=sys.stderr)
     elif as_json:
@@ -57,10 +56,10 @@ def events(
             print(json.dumps(catalogue.entry_record(entry)))
     elif not export:
         for entry in found.entries:
-            print("\n    ".join(map(one_line, _lines(entry))))
+            print("\n    ".join(map(printable, _lines(entry))))
         print(counted(len(found.entries), "event"))
     for problem in found.problems:
-        print(f"letout: {one_line(problem)}", file=sys.stderr)
+        print(f"letout: {printable(problem)}", file=sys.stderr)
     if found.problems:
         raise Exit(options.PARTLY_DONE)
 

@@ -25,13 +25,13 @@ def run(
 
 
 def tell_of(night: "Night") -> None:
-    from letout.nlp.cleaning import one_line
+    from letout.core.words import printable
 
     print(night.headline)
     for alert in night.alerts:
-        print(f"- {one_line(alert)}")
+        print(f"- {printable(alert)}")
     print(f"The briefing is at {night.briefing}")
     for problem in night.problems:
-        print(f"letout: {one_line(problem)}", file=sys.stderr)
+        print(f"letout: {printable(problem)}", file=sys.stderr)
     if night.problems:
         raise Exit(options.PARTLY_DONE)

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from letout.core.errors import InputError, SourceError
+from letout.core.errors import InputError, LetoutError, SourceError
 from letout.core.settings import Settings, Site
 from letout.core.settings.sources import CalendarSource
 from letout.features.sources import Feed, feeds
@@ -52,9 +52,11 @@ def fetch_feed(feed: Feed, settings: Settings, site: Site, ledger: Ledger, clien
         return
     try:
         _read(feed, settings, site, ledger, client, None)
-    except (InputError, SourceError) as error:
-        note_failure(ledger, feed.key, str(error))
-        raise SourceError(str(error)) from None
+    except Exception as error:
+        # Only our own messages are sure to hold no key.
+        problem = str(error) if isinstance(error, LetoutError) else f"it could not be read ({type(error).__name__})"
+        note_failure(ledger, feed.key, problem)
+        raise SourceError(problem) from None
 
 
 def _read(

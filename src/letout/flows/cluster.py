@@ -2,11 +2,9 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-from letout.core.errors import LetoutError
 
 CONNECT_SECONDS = 20
 # A worker holds its libraries and one site, about 600 MB.
@@ -33,10 +31,6 @@ def dask_runner(where: str, scratch: Path) -> Iterator[Any]:
         )
     else:
         runner = DaskTaskRunner(address=where, client_kwargs={"timeout": CONNECT_SECONDS})
-    with ExitStack() as stack:
-        stack.enter_context(runner)
-        try:
-            runner.client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-        except OSError as error:
-            raise LetoutError(f'Dask at "{where}" cannot be used: {error}') from None
+    with runner:
+        runner.client.wait_for_workers(1, timeout=CONNECT_SECONDS)
         yield runner

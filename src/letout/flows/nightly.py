@@ -1,8 +1,8 @@
 """The nightly run as a Prefect flow."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any, TypeVar
 
 from prefect import flow, get_run_logger, task
@@ -11,7 +11,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed, State
 
 from letout.api.nightly import Night, Runner, Step, run
-from letout.api.project import load
+from letout.api.project import Project, load
 from letout.core.errors import LetoutError, SourceError
 from letout.flows.cluster import dask_runner
 
@@ -39,10 +39,10 @@ def _step(call: Callable[[], T]) -> T:
 
 
 class PrefectRunner(Runner):
-    def __init__(self, dask: Any = None, workers: int = 0) -> None:
+    def __init__(self, dask: Any = None) -> None:
         self._dask = dask
         # One more than the workers, so that the next site is read while they are busy.
-        self.sites_at_once = workers + 1
+        self.sites_at_once = 1 + (sum(dask.client.nthreads().values()) if dask else 0)
 
     def perform(self, step: Step, subject: str, call: Callable[[], T]) -> T:
         name = f"{step} {subject}"
@@ -63,21 +63,22 @@ def nightly(
 ) -> State:
     """Scrape, understand, fuse, forecast, explain, plan and report. The settings are read afresh each time."""
     project = load(config, store, sites)
-    with _runner(project.settings.nightly.dask, project.store.path / "dask") as runner:
-        night = run(project, as_of, out, runner)
+    with ExitStack() as stack:
+        night = run(project, as_of, out, _runner(project, stack))
     for problem in night.problems:
         get_run_logger().warning(problem)
     create_markdown_artifact(_summary(night), key="letout-nightly", description=night.headline)
     return Completed(name="Partial" if night.problems else "Completed", message=night.headline, data=night)
 
 
-@contextmanager
-def _runner(dask: str | None, scratch: Any) -> Iterator[Runner]:
-    if dask is None:
-        yield PrefectRunner()
-    else:
-        with dask_runner(dask, scratch) as runner:
-            yield PrefectRunner(runner, max(1, sum(runner.client.nthreads().values())))
+def _runner(project: Project, stack: ExitStack) -> Runner:
+    runner = PrefectRunner()
+    if where := project.settings.nightly.dask:
+        try:
+            runner = PrefectRunner(stack.enter_context(dask_runner(where, project.store.path / "dask")))
+        except (OSError, RuntimeError, ValueError) as error:
+            runner.problem = f'Dask at "{where}" could not be used, so every site ran on this machine: {error}'
+    return runner
 
 
 def _summary(night: Night) -> str:

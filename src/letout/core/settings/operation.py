@@ -1,19 +1,12 @@
 """Settings for the nightly run."""
 
-from datetime import datetime, time
+from datetime import time
 from typing import Any
 
 from pydantic import Field, field_validator
 
-from letout.core.errors import InputError
+from letout.core.clock import time_of_day
 from letout.core.settings.base import Section, is_url
-
-
-def time_of_day(text: str) -> time:
-    try:
-        return datetime.strptime(text.strip(), "%H:%M").time()
-    except ValueError:
-        raise InputError(f'"{text}" is not a time of day: write it as "04:00"') from None
 
 
 class NightlySettings(Section):
