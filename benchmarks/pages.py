@@ -2,8 +2,8 @@
 
 Usage: python benchmarks/pages.py DATA_FOLDER [--rounds 3] [--cards 500]
 
-extruct is asked for the three kinds of markup that letout reads. It has no reader for plain HTML, so it does less of the
-job. Its quickest setting, without microformats, is timed too. Times are CPU seconds, the least of the rounds.
+extruct is asked for the three kinds of markup that letout reads. It has no reader for plain HTML, so it does less
+of the job. Its quickest setting, without microformats, is timed too. Times are CPU seconds, the least of the rounds.
 """
 
 import argparse

@@ -153,6 +153,7 @@ LAYOUTS = {
         "div",
         "<div><ul><li>May</li><li>June</li></ul><h3>{t}</h3><p>{d:%d %b} {d:%I:%M%p}</p></div>",
     ),
+    "preformatted": ("pre", "{d:%d %b %y} - {t}  {d:%H:%M}\n"),
     "british": ("ul", "<li><h3>{t}</h3><p>{d:%A} {d.day}th {d:%B %Y}, {d:%I.%M%p}</p><p>£12.50</p></li>"),
     "only attributes": ("div", '<div data-date="{d:%FT%T}"><h3>{t}</h3><a href="/t">Tickets</a></div>'),
     "only a poster": ("div", '<div><a href="/e"><img alt="{t}"></a><p>{d:%b %d}, {d:%I:%M%p}</p></div>'),
@@ -353,6 +354,25 @@ def test_when_some_cards_differ_from_the_rest_then_all_are_read():
         "2026-05-12 Elk",
         "2026-04-12 Hares",
     ]
+
+
+def test_when_a_day_holds_cards_without_times_then_each_is_an_event():
+    card = '<div><h3><a href="/{0}">{0}</a></h3></div>'
+    body = (
+        f"<div><p>May 8</p>{card.format('Bees')}{card.format('Owls')}</div><div><p>May 9</p>{card.format('Elk')}</div>"
+    )
+    assert listed(body) == ["2026-05-08 Bees", "2026-05-08 Owls", "2026-05-09 Elk"]
+
+
+def test_when_a_description_lists_the_rest_of_a_tour_then_those_are_not_events():
+    tour = "<div><p>May 10 - Boston, MA</p><p>May 11 - Albany, NY</p></div>"
+    body = f"<div><h3>Bees</h3><p>May 8, 8pm</p>{tour}</div><div><h3>Owls</h3><p>May 9, 8pm</p></div>"
+    assert listed(body) == ["2026-05-08 20:00 Bees", "2026-05-09 20:00 Owls"]
+
+
+def test_when_posts_announce_events_then_the_day_of_posting_is_passed_over():
+    post = "<article><h2>{} – May {}, 8pm</h2><span>April 2, 2026</span></article>"
+    assert listed(post.format("Bees", 8) + post.format("Owls", 9)) == ["2026-05-08 20:00 Bees", "2026-05-09 20:00 Owls"]
 
 
 def test_when_a_card_lists_its_line_up_then_it_is_one_event():

@@ -18,6 +18,9 @@ _NOT_A_CLOCK = r"(?![:.]\d\d(?!\d)|:? ?[ap]\.?m\b|[ap]\b| ?(?:h|uhr|noon)\b|h\d|
 _YEAR = r"(?:19|20)\d\d"
 
 
+_SHORT_YEAR = re.compile(r" (2[4-9]|3\d)(?=\n|$| ?[-–|@,] | \d)")
+
+
 class Day(NamedTuple):
     """A date as far as the page spells it out."""
 
@@ -117,7 +120,7 @@ class DateFinder:
             else:
                 continue
             year = None
-            if printed := self._year.match(text, end):
+            if printed := self._year.match(text, end) or (before and _SHORT_YEAR.match(text, end)):
                 year, end = _full_year(printed[printed.lastindex or 0]), printed.end()
             floor = end
             yield _spelled(start, end, self.months[name[0]], numbers, year)
@@ -128,9 +131,9 @@ class DateFinder:
         broken_after = "\n" in text[name.end() : after.start(1)]
         if broken_before != broken_after:
             return broken_before
-        opens_line = text[before.start() - 1 : before.start()] in ("", "\n")
+        follows_a_word = re.fullmatch(r"[a-z] ", text[max(0, before.start() - 2) : before.start()])
         named = self._weekday_before.search(text, max(0, before.start() - 16), before.start())
-        return bool(self._year.match(text, after.end())) or not (opens_line or named)
+        return bool(self._year.match(text, after.end()) or (follows_a_word and not named))
 
     def _in_digits(self, text: str, day_first: bool) -> Iterator[Mention]:
         found = list(self._digits.finditer(text))

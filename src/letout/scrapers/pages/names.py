@@ -128,6 +128,8 @@ class Names:
         )
         score -= 2 * is_sentence + 2.4 * bool(_BILLING.search(words)) + 2.9 * bool(is_place) + words[0].islower() * 0.1
         score -= 1.5 * bool(score < STRONG and _ROOM.fullmatch(words))
+        if text.startswith("@ "):
+            words = f"at {words}"  # an away game
         if label := _TITLE_LABEL.match(words):
             words, score = words[label.end() :], score + 2
         return Name(start, end, words, score, owner)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from letout.core.records import Event
-from letout.scrapers.pages.cards import Card, CardFinder
+from letout.scrapers.pages.card_finder import CardFinder
+from letout.scrapers.pages.cards import Card
 from letout.scrapers.pages.dates import Mention
 from letout.scrapers.pages.document import Document, starting_in
 from letout.scrapers.pages.fields import described, page_subject, status_of, titles_of
@@ -90,7 +91,11 @@ class PlainReader:
 
     def _own_dates(self, card: Card, title: Name) -> list[Mention]:
         """A card's performances if it lists them, and otherwise its one date."""
-        mentions = [m for m in card.mentions if not title.start <= m.start < title.end] or card.mentions
+        outside = [m for m in card.mentions if not title.start <= m.start < title.end]
+        in_title = [m for m in card.mentions if title.start <= m.start < title.end]
+        # An event announced in a post has its time in the title, and the day of posting below it.
+        is_announced = any(map(self._time_beside, in_title)) and not any(map(self._time_beside, outside))
+        mentions = in_title if is_announced or not outside else outside
         if len(mentions) == 1:
             return mentions
         alike: defaultdict[str, list[Mention]] = defaultdict(list)

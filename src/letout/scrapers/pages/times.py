@@ -22,7 +22,7 @@ _LABELS: dict[Role, str] = {
 _LABEL = "|".join(f"(?P<{role}>{words})" for role, words in _LABELS.items())
 _LABEL_BEFORE = re.compile(
     rf"\b(?:{_LABEL})(?: (?:will|opens?|opening|times?|starts?|begins?"
-    rf"|at|from|is|are|approx))*[\s:.@–—-]{{0,4}}(?:at )?\Z"
+    rf"|at|from|is|are|approx))*[\s:.@|–—-]{{0,4}}(?:at )?\Z"
 )
 _LABEL_AFTER = re.compile(rf" ?[-–(]? ?(?:{_LABEL})\b(?!:| opens? at| at \d| ?@)")
 _CLOCK = re.compile(
@@ -178,6 +178,8 @@ def showings(clocks: Sequence[Clock]) -> list[Showing]:
         elif clock.role is None and clock.time != first.time:
             break
     end = next((clock.time for clock in kept if clock.role == "end" and clock.time != first.time), None)
+    if first.time == time() and end == time(23, 59):
+        return []  # all day
     if len(starts) > 1:
         return [Showing(clock.time, opens if clock is first else None, None, first.zone) for clock in starts]
     return [Showing(first.time, opens, end, first.zone)]

@@ -52,8 +52,10 @@ class Writer:
             self.gap = self.gap or " "
         self.nodes.append(node)
         self.waiting.append(node)
-        if element.text:
-            self._add(element.text)
+        for number, line in enumerate((element.text or "").splitlines() if tag == "pre" else [element.text]):
+            if line:
+                self.gap = "\n" if number else self.gap
+                self._add(line)
         for child in element:
             if not self._is_unseen(child):
                 node.children.append(self.write(child, node, is_card))
