@@ -2,7 +2,7 @@
 
 python benchmarks/service_plans.py DATA [--earlier] [--every N]
 
-DATA holds sites/barclays and sites/marvel. --earlier replays the same dates of an earlier year, for trying changes.
+DATA holds sites/barclays and sites/marvel. --earlier replays nights before the test periods, on which to try changes.
 """
 
 import argparse
@@ -24,10 +24,10 @@ from letout.core.series import HOUR
 from letout.features.known import History
 from letout.forecasting.forecaster import Forecaster
 
-# Each site's vehicle load, its test period, and an earlier period. Marvel's crowds were kept out in 2020 and 2021.
+# Each site's vehicle load, its test period, and an earlier period.
 SITES = {
     "barclays": (10, ("2016-01-12", "2016-06-29"), ("2014-07-01", "2015-01-11")),
-    "marvel": (800, ("2022-03-15", "2022-08-21"), ("2019-04-15", "2019-08-25")),
+    "marvel": (800, ("2022-03-15", "2022-08-21"), ("2019-04-15", "2021-08-22")),
 }
 BEFORE, AFTER = HOUR, 6 * HOUR
 REGULAR, WEEKS = 1.25, 8

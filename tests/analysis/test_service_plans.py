@@ -219,3 +219,14 @@ def test_when_only_time_and_the_sample_paths_change_then_there_is_no_alert():
 def test_when_the_plan_really_changes_then_the_alert_says_how(after, news):
     changes = action_changes(actions(planned()), actions(planned(after)), at("2025-06-12T12:00"))
     assert [change.split(":")[0] for change in changes] == news
+
+
+def test_when_the_forecast_ends_before_the_let_out_then_the_plan_does_not_call_regular_service_enough():
+    (action,) = actions(planned(origin="2025-06-11T21:00"))
+    assert "The forecast ends before this crowd has left" in action.text
+
+
+def test_when_an_event_runs_for_several_days_then_each_day_is_compared_with_itself():
+    days = [show("Fair", f"2025-06-{day}T20:00") for day in (12, 13)]
+    before, after = planned(*days, days=2), planned(days[1], origin="2025-06-13T04:00")
+    assert action_changes(actions(before), actions(after), at("2025-06-13T04:00")) == []

@@ -69,7 +69,7 @@ class TestInOneBrowser:
             "Moved:",
             "held 61% of counts",
             "The band has been too narrow.",
-            "Dock failed",
+            "Dock: counts.csv",
             "last good copy is 3 days old",
             "counts are 9 days old",
             "1,200 fewer than usual",

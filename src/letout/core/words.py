@@ -18,6 +18,11 @@ def percent(share: float) -> str:
     return f"{share:z.0%}" if isfinite(share) else "–"
 
 
+def chance(share: float) -> str:
+    """A share of sample paths, which can never show that something is certain."""
+    return "over 99%" if share >= 0.995 else "under 1%" if share <= 0.005 else percent(share)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -80,6 +80,7 @@ def _environment() -> Environment:
         number=words.number,
         about=words.about,
         percent=words.percent,
+        chance=words.chance,
         counted=words.counted,
         day=words.day,
         clock=words.clock,

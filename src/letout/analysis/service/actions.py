@@ -31,7 +31,8 @@ class Action:
     last_departure: str | None
     short_of_vehicles: bool
     misses_last_departure: bool
-    text: str
+    text: str  # all of it, as a paragraph
+    advice: str = ""  # what to run, alone
 
 
 def actions(plan: Plan) -> list[Action]:
@@ -57,13 +58,11 @@ def action_changes(before: Sequence[Action], after: Sequence[Action], now: datet
     changes = []
     for action in after:
         previous = old.pop(key(action), None)
-        if previous is None:
-            changes.append(f"New: {action.text}")
-        elif _differs(previous, action, now):
-            changes.append(f"Changed: {action.text}")
+        if previous is None or _differs(previous, action, now):
+            changes.append(f"{'Changed' if previous else 'New'}: the plan for {_name(action, now)}. {action.advice}")
     for action in old.values():
         if not _has_come(action.start, now):
-            changes.append(f"No longer needed: the plan for {action.title} on {words.day(_time(action.start, now))}.")
+            changes.append(f"No longer needed: the plan for {_name(action, now)}.")
     return changes
 
 
@@ -118,7 +117,7 @@ def describe_risks(part: EventPlan) -> list[str]:
     return [
         *part.warnings,
         f"Part of the crowd may leave after the last regular departure ({last}): the chance is "
-        f"{words.percent(max(case.chance for case in cases))}. With a late finish, around "
+        f"{words.chance(max(case.chance for case in cases))}. With a late finish, around "
         f"{words.roughly(cases[0].letout)}, about {words.about(sum(case.people for case in cases))} people would miss "
         f"it and need {words.counted(sum(case.vehicles for case in cases), 'later departure')}.",
     ]
@@ -143,6 +142,7 @@ def _action(plan: Plan, part: EventPlan) -> Action:
         short_of_vehicles=bool(part.warnings),
         misses_last_departure=bool(part.late_finishes),
         text=describe_event(plan, part),
+        advice=describe_service(plan, part) or f"Expect {describe_crowd(plan, part)}",
     )
 
 
@@ -157,6 +157,10 @@ def _differs(old: Action, new: Action, now: datetime) -> bool:
     # Once a plan is under way, what is left of it shrinks by itself.
     under_way = _has_come(old.first_departure or old.start, now)
     return (is_now - was if under_way else abs(is_now - was)) > NOTABLE_SHARE * max(was, is_now)
+
+
+def _name(action: Action, now: datetime) -> str:
+    return f"{action.title} on {words.day(_time(action.start, now))}"
 
 
 def _time(text: str, now: datetime) -> datetime:

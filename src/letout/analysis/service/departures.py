@@ -117,7 +117,7 @@ def _lacks(runs: Sequence[Run], wanted: Sequence[np.ndarray]) -> list[str]:
 def _shortage(lacks: Sequence[str], chance: float, service: ServiceSettings) -> str:
     return (
         f"Too few spare vehicles: {'; '.join(lacks)}. The chance that nobody waits over "
-        f"{words.counted(service.max_wait_minutes, 'minute')} is {words.percent(chance)}, "
+        f"{words.counted(service.max_wait_minutes, 'minute')} is {words.chance(chance)}, "
         f"not {words.percent(service.confidence)}."
     )
 

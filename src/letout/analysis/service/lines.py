@@ -14,6 +14,8 @@ from letout.readers.gtfs import FeedTimetable, feed_timetable, read_feed
 DAY_START = (datetime.min + SERVICE_DAY_START).time()
 # A gap this long, in seconds, means that the route has closed.
 CLOSED = 90 * 60
+# "7" and "M15" need the word "route" before them, and "Tram 1" does not.
+SHORT_NAME = 4
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ class Line:
 
 def line_name(route: str, direction: str) -> str:
     way = f"direction {direction}" if direction.isdigit() else direction
-    return ", ".join(filter(None, (route and f"route {route}", way)))
+    named = f"route {route}" if 0 < len(route) <= SHORT_NAME and " " not in route else route
+    return ", ".join(filter(None, (named, way)))
 
 
 def routes_of(service: ServiceSettings) -> list[RouteSettings]:

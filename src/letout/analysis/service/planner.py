@@ -17,7 +17,7 @@ from letout.core.settings import Site
 from letout.core.settings.service import ServiceSettings
 from letout.forecasting.results import Forecast
 
-LEAVING = timedelta(minutes=30)
+LEAVING = timedelta(hours=1)
 PEOPLE = re.compile(r"\b(passenger|rider|people|person)", re.IGNORECASE)
 CABS = re.compile(r"\b(taxi|taxicab|cab|minicab|pick[- ]?up|drop[- ]?off|ride[- ]?hail(ing)?)s?\b", re.IGNORECASE)
 VEHICLES = re.compile(r"\b(car|vehicle|bike|bicycle|scooter)s?\b", re.IGNORECASE)

@@ -41,6 +41,10 @@ class EventView:
         return self.part is not None and actions.needs_action(self.part)
 
     @property
+    def needs_service(self) -> bool:
+        return self.part is not None and bool(self.part.vehicles or self.risks)
+
+    @property
     def service(self) -> str:
         plan = self.outlook.plan
         return actions.describe_service(plan, self.part) if plan and self.part else ""
@@ -64,9 +68,11 @@ def render_briefing(briefing: Briefing) -> str:
     sites = [(outlook, _events(number, outlook)) for number, outlook in enumerate(briefing.outlooks, start=1)]
     events = [view for _, views in sites for view in views]
     to_do = sorted((view for view in events if view.needs_action), key=lambda v: (v.day, v.crowd.event.start))
+    heading = "What-if" if briefing.supposing else "Event briefing"
     return render_page(
         "briefing.html",
-        f"{'What-if' if briefing.supposing else 'Event briefing'}, {words.day(briefing.issued, year=True)}",
+        f"{heading}, {words.day(briefing.issued, year=True)}",
+        heading=heading,
         briefing=briefing,
         summary=_summary(briefing, events, to_do),
         first_actions=to_do[:OPEN_ACTIONS],
@@ -104,11 +110,11 @@ def _summary(briefing: Briefing, events: Sequence[EventView], to_do: Sequence[Ev
     if not events:
         return f"No events are listed{sites} {period}."
     listed = f"{words.counted(len(events), 'event')}{sites} {period}."
-    served = [view for view in to_do if view.outlook.plan and view.outlook.plan.kind != "demand"]
+    served = [view for view in to_do if view.needs_service]
     if served:
         risky = sum(bool(view.risks) for view in served)
         need = f"{len(served):,} need{'s' * (len(served) == 1)} extra service"
         return f"{listed} {need}" + (f", {risky:,} of them with a warning." if risky else ".")
-    if all(view.outlook.plan and view.outlook.plan.kind != "demand" for view in events):
+    if not to_do and all(view.outlook.plan and view.outlook.plan.kind != "demand" for view in events):
         return f"{listed} Regular service is enough."
     return listed

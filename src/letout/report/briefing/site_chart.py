@@ -20,18 +20,19 @@ def site_chart(outlook: Outlook) -> dict[str, Any]:
     across = _across(table.index, outlook.step)
     parts = [name for name in PARTS if name == "habitual" or any(values[name])]
     traces = _bars(values, parts) if daily else _areas(values, parts)
-    top = 1.12 * max(*values["q90"], *values["mean"], 1)
+    top = 1.14 * max(*values["q90"], *values["mean"], 1)
     return {
-        "data": [*({**across, **trace} for trace in traces), *([] if daily else [_starts(outlook, 0.96 * top)])],
+        "data": [*({**across, **trace} for trace in traces), *([] if daily else [_starts(outlook, 0.95 * top)])],
         "layout": {
             "hovermode": "x unified",
             "barmode": "relative",
-            "legend": {"traceorder": "normal", "itemwidth": 30},
+            "legend": {"traceorder": "normal", "font": {"size": 11}, "xref": "container"},
             "xaxis": {
                 "type": "date",
                 "showgrid": not daily,
                 "showline": True,
                 "tickangle": 0,
+                "ticklabelmode": "instant" if daily else "period",
                 "hoverformat": "%a %-d %b" if daily else "%a %-d %b, %H:%M",
                 "tickformatstops": [
                     {"dtickrange": [None, 86_399_999], "value": "%H:%M<br>%a %-d"},
@@ -87,9 +88,9 @@ def _starts(outlook: Outlook, height: float) -> dict[str, Any]:
         "x": [f"{event.start:%Y-%m-%d} {f'{event.start:%H:%M}' if event.has_time else '12:00'}" for event in events],
         "y": [height] * len(events),
         "text": [chart_text(event.title[:60]) for event in events],
-        "name": "Event start",
         "mode": "markers",
         "marker": {"symbol": "triangle-down", "size": 8, "color": INK},
+        "showlegend": False,
         "hovertemplate": "%{text}<extra></extra>",
     }
 
