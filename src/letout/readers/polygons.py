@@ -4,6 +4,7 @@ import json
 import re
 import struct
 import zipfile
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
@@ -43,6 +44,14 @@ class Zones:
     def positions(self) -> dict[str, int]:
         """Where each zone stands in this list, by the key of its id or else of its name."""
         return {zone_key(label): at for labels in (self.names, self.ids) for at, label in enumerate(labels)}
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The names, with the id beside any that two zones share."""
+        uses = Counter(self.names)
+        return tuple(
+            f"{name} ({id_})" if uses[name] > 1 else name for id_, name in zip(self.ids, self.names, strict=True)
+        )
 
     @cached_property
     def centres(self) -> np.ndarray:

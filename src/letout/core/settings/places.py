@@ -65,6 +65,10 @@ class PlaceSettings(Section):
     trip_columns: TripColumns = Field(TripColumns(), description="The trip files' columns, where they are unusual.")
     slot_minutes: int = Field(30, gt=0, description="The length of the slots that trips are counted in.")
 
+    @property
+    def has_place(self) -> bool:
+        return bool(self.box or self.polygon or self.zones) or None not in (self.latitude, self.longitude)
+
     @field_validator("slot_minutes")
     @classmethod
     def _divides_a_day(cls, minutes: int) -> int:

@@ -94,6 +94,7 @@ class TripFile:
             start = self._times["pickup"]
             lasted = f"{POLYLINE_SECONDS} * greatest(len(path) - 1, 0)"
             self._times["dropoff"] = TimeColumn(f"{start.seconds} + {lasted}", start.instants)
+        self.has_instants = self._times["pickup"].instants
         self.has_clock = self._times["pickup"].has_clock
         self.ends = [end for end in self._times if self._has_points(end) or f"{end}_zone" in self._at]
 
@@ -131,8 +132,8 @@ class TripFile:
             bad = self._rows.all.filter(f"trim({text}) <> '' AND {seconds} NOT BETWEEN {EARLIEST} AND {LATEST}")
             if example := bad.select(text).limit(1).fetchall():
                 raise InputError(
-                    f'{self.path}, {self._header("pickup_time")}: "{example[0][0][:60]}" is not a time between 1990 and '
-                    "2099. Write times as 2016-03-10 19:30:00, or name another column as pickup_time"
+                    f'{self.path}, {self._header("pickup_time")}: "{example[0][0][:60]}" is not a time from 1990 '
+                    "to 2099. Write times as 2016-03-10 19:30:00, or name another column as pickup_time"
                 )
 
     def _header(self, role: str) -> str:

@@ -1,0 +1,1 @@
+"""Where and when trips begin and end, and the ways that they go."""
