@@ -16,7 +16,8 @@ _FOOTER = re.compile(r"(?:^|\s)(?:(?:site|page|main|global)[-_]?)?footer(?:\s|$)
 _HIDDEN_CLASS = re.compile(r"(?:^|\s)(?:hide|hidden|is-hidden|d-none|\S*invisible)(?:\s|$)")
 _SHOWN_ON_SOME_SCREENS = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
 _HIDDEN_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
-_UNPRINTED = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200d\u2060\ufeff\ue000-\uf8ff]")
+# Joiners matter inside emoji and Persian words. Site builders also use them to fill empty paragraphs.
+_UNPRINTED = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ue000-\uf8ff]|(?<![^\x00-\xff])[\u200c\u200d]")
 # A hidden badge is not true of its event, but a hidden tab or "show more" panel holds real listings.
 _BADGE_LENGTH = 30
 
