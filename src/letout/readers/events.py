@@ -84,7 +84,8 @@ def _events(table: Table, zone: ZoneInfo, day_first: bool | None) -> list[Event]
     rows = timed(table, zone, day_first, "start")
     table, starts = rows.table, rows.times
     # Programs write a bare date as its midnight; a whole calendar of midnight shows is far less likely.
-    if (starts.wall == starts.wall.astype("datetime64[D]")).all() and (len(table) > 1 or np.isnan(starts.offset).all()):
+    midnights = (starts.wall == starts.wall.astype("datetime64[D]")).all()
+    if midnights and len(rows.columns) == 1 and (len(table) > 1 or np.isnan(starts.offset).all()):
         starts = replace(starts, has_time=np.zeros(len(table), bool), offset=np.full(len(table), np.nan))
     categories = table.texts(*TYPE_NAMES)
     types = {key(name): name for name in EVENT_TYPES}

@@ -3,23 +3,26 @@
 import csv
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
+from functools import cache
 from itertools import islice
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
-import python_calamine
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from letout.core.errors import InputError
 from letout.readers.headers import ROWS_SEARCHED, distinct_names, find_header
 from letout.readers.raw import MAX_BYTES, check_size, decoded
 
 MAX_CELLS = 100_000_000
+MAX_WORKBOOK_CELLS = 20_000_000
 MAX_COLUMNS = 5_000
 
 TEXT = pd.ArrowDtype(pa.string())
@@ -43,7 +46,7 @@ def read_cells(data: bytes, name: str, expected: Collection[str]) -> pd.DataFram
         return _delimited(decoded(data), name, expected)
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, csv.Error, pa.ArrowException) as error:
         raise InputError(f"{name}: is damaged ({error}). Save it again as CSV, Excel or Parquet") from None
-    except python_calamine.CalamineError as error:
+    except CalamineError as error:
         raise InputError(f"{name}: is not a readable workbook ({error}). Save it again as Excel or CSV") from None
 
 
@@ -63,14 +66,12 @@ def _parquet(data: bytes, name: str) -> pd.DataFrame:
 def _workbook(data: bytes, name: str, expected: Collection[str]) -> pd.DataFrame:
     """The sheet with the best header, and every other with the same one, such as a sheet for each year."""
     if data.startswith(b"PK"):
-        check_size(name, sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()))
-    book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        _check_workbook(zipfile.ZipFile(io.BytesIO(data)), name)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets = []
     for sheet in book.sheets_metadata:
-        if sheet.visible == python_calamine.SheetVisibleEnum.Visible:
-            cells = book.get_sheet_by_name(sheet.name)
-            check_size(name, cells.total_height * cells.total_width, MAX_CELLS, "cells")
-            rows = cells.to_python(skip_empty_area=False)
+        if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
+            rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
             header = find_header(rows, expected)
             if len(rows) > header.position:
                 sheets.append((header.likeness, sheet.name, _sheet_cells(rows, header.position)))
@@ -84,6 +85,24 @@ def _workbook(data: bytes, name: str, expected: Collection[str]) -> pd.DataFrame
         cells.assign(**{SHEET: title}).rename(index=lambda row, title=title: f'{row} of sheet "{title}"')
         for title, cells in alike.items()
     )
+
+
+def _check_workbook(archive: zipfile.ZipFile, name: str) -> None:
+    """A sheet is read as a whole rectangle, so one stray value in a far corner would fill the memory."""
+    check_size(name, sum(part.file_size for part in archive.infolist()))
+    cells = 0
+    for part in archive.namelist():
+        if part.startswith("xl/worksheets/"):
+            width = height = 0
+            for cell in re.finditer(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', archive.read(part)):
+                width, height = max(width, _column_number(cell[1])), max(height, int(cell[2]))
+            cells += width * height
+    check_size(name, cells, MAX_WORKBOOK_CELLS, "cells between its first and its furthest value")
+
+
+@cache
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _sheet_cells(rows: Sequence[Sequence[object]], header: int) -> pd.DataFrame:

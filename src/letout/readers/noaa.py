@@ -113,9 +113,10 @@ def _in_ghcn_units(measures: pd.DataFrame) -> pd.DataFrame:
         units = _IMPERIAL if in_inches else _METRIC
     else:
         by_day = measures.groupby(level=0).mean()
-        daily_range = (by_day["temp_max_c"] - by_day["temp_min_c"]).median()
-        if not (np.any(rain > 0) or np.any(np.abs(temperatures - 30) > 105) or daily_range > 45):
-            return _converted(measures, _IMPERIAL)
+        wide_days = (by_day["temp_max_c"] - by_day["temp_min_c"] > 45).mean()
+        beyond_fahrenheit = np.any((temperatures < -80) | (temperatures > 135)) or wide_days > 0.5
+        if not (np.any(rain > 0) or beyond_fahrenheit):
+            return _converted(measures, _IMPERIAL).groupby(level=0).mean()
         units = _METRIC
         measures[measures.columns.drop(_SNOW)] /= 10
     return _converted(measures, units).groupby(level=0).mean()

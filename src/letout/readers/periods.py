@@ -8,8 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from letout.readers.tables import Table
-from letout.readers.times import Times, read_times, with_clock
-from letout.readers.timing import holds_dates
+from letout.readers.times import DAY_ZERO, Times, read_times, with_clock
 
 END_NAMES = (
     "end",
@@ -30,18 +29,15 @@ _ONE_DAY = np.timedelta64(1, "D")
 
 def read_related(table: Table, starts: Times, zone: ZoneInfo, day_first: bool | None, names: Sequence[str]) -> Times:
     """Times from columns with these names. A time of day alone is on the start's date."""
-    columns = list(dict.fromkeys(filter(None, map(table.find, names))))
-    dated = next((column for column in columns if holds_dates(table, column)), None)
-    clock = next((column for column in columns if not holds_dates(table, column)), None)
     times = replace(starts, wall=np.full_like(starts.wall, "NaT"), has_time=np.zeros(len(table), bool))
-    if dated:
-        times = read_times(table, dated, zone, day_first)
-    if clock:
-        days = replace(times, wall=np.where(times.blank, starts.wall, times.wall))
-        clocks = with_clock(days, table, clock, zone)
-        times = replace(
-            clocks, wall=np.where(clocks.has_time, clocks.wall, times.wall), has_time=clocks.has_time | times.has_time
-        )
+    columns = {column: _is_clock(table, column) for column in filter(None, map(table.find, names))}
+    for column, is_clock in columns.items():
+        given = read_times(_only(table, column, ~is_clock), column, zone, day_first)
+        times = times.unless(~given.blank, given)
+    for column, is_clock in columns.items():
+        dated = replace(times, wall=np.where(times.blank, starts.wall, times.wall))
+        given = with_clock(dated, _only(table, column, is_clock), column, zone)
+        times = times.unless(given.has_time, given)
     return times
 
 
@@ -65,3 +61,15 @@ def read_ends(table: Table, starts: Times, zone: ZoneInfo, day_first: bool | Non
 def read_first_seen(table: Table, zone: ZoneInfo, day_first: bool | None) -> list[datetime | None]:
     column = table.find("first_seen", "announced", "announced on", "date announced")
     return read_times(table, column, zone, day_first).datetimes(zone) if column else [None] * len(table)
+
+
+def _is_clock(table: Table, column: str) -> np.ndarray:
+    """Which cells have no date, but a time of day or nothing."""
+    text = table.text(column).str.lower()
+    dated = text.str.contains(r"\d{5}|\d[-/.]\d\d?[-/.]\d|[ ,-](?:19|20)\d\d\b|\d[- ][a-z]{3}[- ]\d")
+    return (~dated | text.str.contains(rf"{DAY_ZERO}|^0[.,]\d")).to_numpy(bool)
+
+
+def _only(table: Table, column: str, kept: np.ndarray) -> Table:
+    """With the column's other cells blank."""
+    return replace(table, cells=table.cells.assign(**{column: table.cells[column].where(kept)}))

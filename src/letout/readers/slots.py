@@ -17,6 +17,7 @@ SHORTEST_STEP = pd.Timedelta(minutes=5)
 MAX_SLOTS = 5_000_000
 # This many equal, longer steps in a row are another resolution, not gaps.
 _CHANGED_STEP_ROWS = 24
+_MINUTE = np.timedelta64(1, "m")
 
 
 def regular_counts(table: Table, times: Times, values: np.ndarray, zone: ZoneInfo) -> Counts:
@@ -34,8 +35,12 @@ def regular_counts(table: Table, times: Times, values: np.ndarray, zone: ZoneInf
         written_as_days = (wall == wall.astype("datetime64[D]")).all()
         days = (wall if written_as_days else local).astype("datetime64[D]")
         return _fill(table, days, values, step, zone, follows_clock=True)
-    if step > HOUR and (_on_grid(local, step).all() or not _on_grid(utc, step).all()):
-        return _fill(table, local, values, step, zone, follows_clock=True)
+    if step > HOUR:
+        # A slot whose start the clocks skipped is named by the moment that they skipped to.
+        off = ~_on_grid(local, step)
+        local[off] = wall_clock(utc[off] - _MINUTE, zone) + _MINUTE
+        if _on_grid(local, step).all() or not _on_grid(utc, step).all():
+            return _fill(table, local, values, step, zone, follows_clock=True)
 
     return _fill_through_clock_changes(table, utc, second_pass, values, step, zone)
 

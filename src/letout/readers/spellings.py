@@ -43,6 +43,9 @@ CLOCK_IN_CELL = (
 )
 _CLOCK = re.compile(rf"(\d\d?)(?:[:.h]?(\d\d)(?:[:.]?(\d\d(?:[.,]\d+)?))?)? ?({_HALF})?(?: ?(?:h|hrs|uhr)\b)?")
 _OFFSET = re.compile(r"(?:utc|gmt)? ?([-+])(\d\d?):?(\d\d)?(?: ?\[.*\]| \(.*\)| [a-z]{3,4})?")
+_ASIDES = re.compile(
+    rf"\(?doors:? (?:at |open )?\d[\d:.]* ?{_HALF}?\)?|\b(?:show|starts?|from|ko|kick.?off):? (?:at )?"
+)
 _UNTIL = re.compile(r"(?:-|–|—|to|until|till) ?(.*)")
 
 
@@ -94,7 +97,8 @@ def parse_serial(text: str) -> datetime | None:
 
 def parse_clock(text: str, zones: Mapping[str, float | None], dash_is_range: bool = False) -> Clock | None:
     """Read "19:30", "7.30 pm", "7-10pm" or "19:30:00-05:00". `zones` gives the offsets of names such as "est"."""
-    text = re.sub(r"(?:12 ?)?(?:noon|midday)", "12:00pm", " ".join(text.split()))
+    text = _ASIDES.sub("", " ".join(text[:80].split())).strip(" ,;/|")
+    text = re.sub(r"(?:12 ?)?(?:noon|midday)", "12:00pm", text)
     text = re.sub(r"(?:12 ?)?midnight", "24:00", text)
     if fraction := re.fullmatch(r"0[.,](\d{3,}|[6-9]\d?|5)", text):  # of a day, from a spreadsheet
         return Clock(round(float(f"0.{fraction[1]}") * 86400))

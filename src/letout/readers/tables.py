@@ -59,7 +59,7 @@ class Table:
         if cells.dtype != TEXT:
             codes, values = pd.factorize(cells.map(str, na_action="ignore") if _holds_lists(cells) else cells)
             cells = pd.Series(pd.array([*map(as_text, values), ""], TEXT).take(codes), cells.index)
-        return cells.str.strip()
+        return cells.fillna("").str.strip()
 
     def texts(self, *names: str) -> list[str | None]:
         """The cells of an optional column, with None for no value."""
@@ -101,7 +101,7 @@ def read_table(source: Path | str | bytes, expected: Collection[str] = (), name:
     name = name or ("the table" if isinstance(source, bytes) else str(source))
     cells = read_cells(source if isinstance(source, bytes) else read_bytes(Path(source)), name, expected)
     if cells.columns.empty:
-        raise InputError(f"{name}: is empty. It needs a header row, and rows of data below it")
+        raise InputError(f"{name}: is empty. Save or download it again")
     return _with_units_in_names(_data_rows(Table(name, cells)))
 
 

@@ -18,10 +18,11 @@ from letout.readers.tables import BLANKS, Table
 UNKNOWN = BLANKS | {"tba", "tbc", "tbd", "all day", "all-day", "unknown"}
 # Spreadsheets and databases put a bare time of day on their first date.
 DAY_ZERO = r"^(?:1899-12-3[01]|1900-01-01|1970-01-01)[ t]"
-_CELL = (
-    rf"^(?P<before>|.*?(?:[ ,@_]|\dt))(?P<clock>{CLOCK_IN_CELL}.*?)"
-    r"(?P<after>(?:,? (?:on )?(?:\d+[-/.]\d+[-/.]\d+|(?:(?:\d+\w* )?[a-z]{3,} (?:\d+\w*,? )?)?(?:19|20)\d\d))?)$"
+_LATER_DAY = (
+    r",? (?:on )?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    r"(?:\d+[-/.]\d+[-/.]\d+|(?:(?:\d+\w* )?[a-z]{3,} (?:\d+\w*,? )?)?(?:19|20)\d\d)"
 )
+_CELL = rf"^(?P<before>|.*?(?:[ ,@_]|\dt))(?P<clock>{CLOCK_IN_CELL}.*?)(?P<after>(?:{_LATER_DAY})?)$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,9 @@ class Times:
 
     def __getitem__(self, chosen: np.ndarray) -> "Times":
         return Times(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    def unless(self, replaced: np.ndarray, other: "Times") -> "Times":
+        return Times(*(np.where(replaced, getattr(other, f.name), getattr(self, f.name)) for f in fields(self)))
 
     @property
     def blank(self) -> np.ndarray:
@@ -79,9 +83,7 @@ def with_clock(days: Times, table: Table, column: str, zone: ZoneInfo) -> Times:
     texts = [re.sub(DAY_ZERO, "", value) for value in values.tolist()]
     if all(text.isdecimal() or not text for text in texts) and any(len(text) > 2 for text in texts):
         texts = [text and text.zfill(4) for text in texts]  # 0, 30, 100, 130
-    clocks, wrong = _clocks(texts, zone, dash_is_range=True)
-    table.refuse(wrong[codes], column, "is not a time of day. Write it as 19:30 or 7:30 pm")
-    start, offset, until = clocks[codes].T
+    start, offset, until = _clocks(table, column, texts, codes, zone, dash_is_range=True)[codes].T
     given = ~np.isnan(start)
     wall = np.where(given, days.wall.astype("datetime64[D]") + _duration(np.nan_to_num(start)), days.wall)
     return Times(wall, np.where(given, offset, days.offset), given, until - start)
@@ -122,9 +124,8 @@ def _written(
     blank = np.array([text in UNKNOWN for text in day_texts], bool)
     # 19:00-05:00 has an offset, unless the column has the like of 19:00-22:00.
     ranges = any(re.search(r"^\d\d?:\d\d-(?:1[3-9]|2\d):", text) for text in clock_texts)
-    clocks, wrong_clock = _clocks(clock_texts, zone, ranges)
-    start, offset, until = clocks[clock_codes].T
-    wrong = np.isnat(days)[day_codes] & ~(blank[day_codes] & np.isnan(start)) | wrong_clock[clock_codes]
+    start, offset, until = _clocks(table, column, clock_texts, clock_codes[codes], zone, ranges)[clock_codes].T
+    wrong = np.isnat(days)[day_codes] & ~(blank[day_codes] & np.isnan(start))
     table.refuse(wrong[codes], column, "is not a date or time. Write it as 2016-03-10 or 2016-03-10 19:30")
     has_time = ~np.isnan(start) | is_utc | ((days != days.astype("datetime64[D]")) & ~blank)[day_codes]
     wall = days[day_codes] + _duration(np.nan_to_num(start))
@@ -146,12 +147,18 @@ def _distinct(texts: pa.Array) -> tuple[np.ndarray, list[str]]:
     return codes, [value.strip() for value in values.tolist()]
 
 
-def _clocks(texts: list[str], zone: ZoneInfo, dash_is_range: bool) -> tuple[np.ndarray, np.ndarray]:
-    """A row of `Clock` for each text, NaN where blank; and which texts are unreadable."""
+def _clocks(
+    table: Table, column: str, texts: list[str], codes: np.ndarray, zone: ZoneInfo, dash_is_range: bool
+) -> np.ndarray:
+    """A row of `Clock` for each text, NaN where blank. `codes` gives each of the table's rows its text."""
     zones = _zone_names(zone)
     clocks = [Clock(np.nan) if text in UNKNOWN else parse_clock(text, zones, dash_is_range) for text in texts]
-    rows = np.array([clock or Clock(np.nan) for clock in clocks], float).reshape(-1, 3)
-    return rows, np.array([clock is None for clock in clocks], bool)
+    unreadable = np.array([clock is None for clock in clocks], bool)
+    table.refuse(unreadable[codes], column, "has no clear time of day. Write it as 19:30 or 7:30 pm")
+    if any(re.search(r"\d ?p", text) for text in texts):
+        bare = np.array([re.fullmatch(r"[1-9](?:[:.]\d\d)?", text) is not None for text in texts], bool)
+        table.refuse(bare[codes], column, "lacks the am or pm that other rows have. Add it")
+    return np.array(clocks, float).reshape(-1, len(Clock._fields))
 
 
 def _zone_names(zone: ZoneInfo) -> dict[str, float | None]:

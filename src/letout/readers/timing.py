@@ -78,7 +78,11 @@ def _time_columns(table: Table, wanted: str) -> tuple[str, str | None]:
         if not all(_MIDNIGHT.fullmatch(clock) for _, clock in _sample(table, column)):
             return column, None
     taken = {*dated, *map(table.find, DAY_NAMES)}
-    clocks = (column for column in named if column not in taken and table.text(column).str.contains(r"\d|noon").any())
+    clocks = (
+        column
+        for column in named
+        if column not in taken and table.text(column).str.contains(r"(?i)\d|noon|midnight").any()
+    )
     return dated[0], next(clocks, None)
 
 

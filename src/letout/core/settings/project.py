@@ -8,7 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator
 from letout.core.clock import zone_named
 from letout.core.settings.base import FilePath, Section
 from letout.core.settings.operation import NightlySettings
-from letout.core.settings.places import PlaceSettings
+from letout.core.settings.places import InfillSettings, PlaceSettings
 from letout.core.settings.regions import country_code, subdivision_code
 from letout.core.settings.service import ServiceSettings
 from letout.core.settings.sources import SourceSettings
@@ -39,6 +39,7 @@ class Settings(Section):
     sites: dict[str, Site] = Field(min_length=1)
     text: TextSettings = TextSettings()
     nightly: NightlySettings = NightlySettings()
+    infill: InfillSettings = InfillSettings()
 
     @property
     def zone(self) -> ZoneInfo:
