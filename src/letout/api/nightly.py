@@ -12,6 +12,9 @@ from typing import Literal, TypeVar
 
 import pandas as pd
 
+# First imported in a thread, it can lose its own warning filter to another thread, and then warns.
+import requests  # noqa: F401
+
 from letout.api.alerts import Alert, Problem, event_changes, note_briefed
 from letout.api.project import Project
 from letout.api.publishing import publish
