@@ -49,6 +49,14 @@ class TripColumns(Section):
         return name and zone_named(name).key
 
 
+class InfillSettings(Section):
+    """A table of counts by zone for `letout infill`. Without one, the sites are the zones."""
+
+    counts: FilePath | None = Field(None, description="A table of time, zone and count.")
+    zone_file: ZoneFile | None = Field(None, description="The zones' polygons, measured or not.")
+    posts: FilePath | None = Field(None, description="Posts, each with a zone or a latitude and longitude.")
+
+
 class PlaceSettings(Section):
     latitude: Latitude | None = Field(None, description="The site's centre, in degrees north.")
     longitude: Longitude | None = Field(None, description="The site's centre, in degrees east.")
