@@ -1,6 +1,7 @@
 const MOST_ARROWS = 60, MOST_ROWS = 200;
 const figure = (value) => value?.toLocaleString("en", { maximumFractionDigits: value < 1 ? 2 : value < 100 ? 1 : 0 }) ?? "–";
 const share = (value) => (value == null ? "–" : `${figure(100 * value)}%`);
+const centreOf = (district) => DATA.ground.centres[district];
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 function list(name, summary, rows) {
@@ -43,7 +44,7 @@ section("clusters", ({ end, weekday, hour, clock, weather }, changed) => {
       colorscale: [[0, "#f6e58d"], [0.5, ORANGE], [0.8, VERMILION], [1, "#8c1d04"]],
       colorbar: { title: { text: "Heat" }, thickness: 8, len: 0.35, x: 0.01, y: 0.99, yanchor: "top", outlinewidth: 0 },
     },
-  }]);
+  }], () => DATA.clusters[`${end.value} week`] ?? []);
 });
 
 drawChart(document.querySelector("#rhythm .chart")).then((chart) => chart.on("plotly_click", ({ points }) => {
@@ -79,9 +80,9 @@ section("flows", ({ support, share: shown, steps, search }) => {
   list("flows", parts.filter(Boolean).join(", "), rows);
   drawMap("flows", () => flows.slice(0, MOST_ARROWS).map(([districts, trips], at) => {
     const strength = trips / flows[0][1];
-    const stops = districts.map((name) => DATA.ground.centres[name]);
+    const stops = districts.map(centreOf);
     return arrow(stops, 0.8 + 6 * strength, BLUE, `${rows[at][0]}: ${rows[at][1]} trips`, 0.35 + 0.5 * strength);
-  }).reverse());
+  }).reverse(), () => DATA.flows.slice(0, MOST_ARROWS).flatMap(([districts]) => districts.map(centreOf)));
 });
 
 section("crowds", ({ venue, kind, direction }, changed) => {
@@ -89,24 +90,25 @@ section("crowds", ({ venue, kind, direction }, changed) => {
   if (!changed || changed === "venue") {
     const kinds = [...new Set(all.toSorted((one, other) => other.events - one.events).map((row) => row.type))];
     kind.replaceChildren(...kinds.map((type) => new Option(type[0].toUpperCase() + type.slice(1).replace("_", " "), type)));
+    if (!all.some((row) => row.direction === direction.value)) direction.value = all[0].direction;
   }
   const rows = all.filter((row) => row.type === kind.value && row.direction === direction.value);
   const total = (column) => figure(rows.reduce((sum, row) => sum + row[column], 0));
   let summary = rows.length ? `${total("trips")} trips a day, at any time` : "No such trips.";
   if (rows[0]?.events) {
-    summary = `${total("trips")} trips for each event, over ${rows[0].events}`;
+    summary = `${total("trips")} trips an event, over ${rows[0].events} ${rows[0].events === 1 ? "event" : "events"}`;
     summary += rows[0].ordinary_trips == null ? "; no ordinary night to compare" : `; ${total("ordinary_trips")} on an ordinary night`;
   }
   list("crowds", summary, rows.map((row) => [row.district, figure(row.trips), figure(row.ordinary_trips), share(row.share)]));
+  const drawn = at ? rows.filter((row) => row.trips && Object.hasOwn(DATA.ground.centres, row.district)).slice(0, 25) : [];
   drawMap("crowds", () => {
-    const drawn = at ? rows.filter((row) => row.trips && Object.hasOwn(DATA.ground.centres, row.district)).slice(0, 25) : [];
     const arrows = drawn.map((row) => {
-      const stops = [at, DATA.ground.centres[row.district]];
+      const stops = [at, centreOf(row.district)];
       const colour = row.ordinary_share != null && row.share > row.ordinary_share ? ORANGE : BLUE;
       const text = `${row.district}: ${share(row.share)} of trips, against ${share(row.ordinary_share)}`;
       return arrow(direction.value === "to" ? stops : stops.reverse(), 0.8 + 7 * row.trips / drawn[0].trips, colour, text);
     });
     const marker = { size: 12, color: "#1c2733", line: { color: "#fff", width: 2 } };
     return [...arrows.reverse(), { x: [at?.[0]], y: [at?.[1]], text: plain(name), hoverinfo: "text", mode: "markers", marker }];
-  });
+  }, () => (drawn.length ? [at, ...drawn.map((row) => centreOf(row.district))] : []));
 });

@@ -30,15 +30,24 @@ function scaleBar(view) {
   };
 }
 
-const GROUND = DATA.ground ? [...groundTraces(DATA.ground), scaleBar(DATA.ground.view)] : [];
+const GROUND = DATA.ground ? groundTraces(DATA.ground) : [];
 
-// `traces` is called only where there is a map.
-function drawMap(name, traces) {
+// The ranges of x and y that show these points.
+function viewOf(points) {
+  const ranges = [0, 1].map((axis) => [Math.min, Math.max].map((edge) => edge(...points.map((point) => point[axis]))));
+  const margin = Math.max(300, ...ranges.map(([low, high]) => 0.08 * (high - low)));
+  return ranges.map(([low, high]) => [low - margin, high + margin]);
+}
+
+// `traces` and `shown`, the points to keep in view, are called only where there is a map.
+function drawMap(name, traces, shown) {
   const map = document.getElementById(`${name}-map`);
   if (!map) return;
-  const [across, up] = DATA.ground.view.map((range) => ({ range: [...range], visible: false }));
+  const view = shown().length ? viewOf(shown()) : DATA.ground.view;
+  const [across, up] = view.map((range) => ({ range: [...range], visible: false }));
   const layout = {
-    template: LOOK, margin: { l: 0, r: 0, t: 0, b: 0 }, showlegend: false, hovermode: "closest", uirevision: name,
+    template: LOOK, margin: { l: 0, r: 0, t: 0, b: 0 }, showlegend: false, hovermode: "closest", uirevision: String(view),
+    modebar: { bgcolor: "#fff", color: "#566371", activecolor: "#1c2733" },
     dragmode: matchMedia("(pointer: coarse)").matches ? false : "pan",
     xaxis: across, yaxis: { ...up, scaleanchor: "x" },
   };
@@ -46,7 +55,7 @@ function drawMap(name, traces) {
     responsive: true, displaylogo: false, showTips: false, displayModeBar: true, doubleClick: "reset",
     modeBarButtons: [["zoomIn2d", "zoomOut2d", "resetScale2d"]],
   };
-  Plotly.react(map, [...GROUND.map((trace) => ({ ...trace })), ...traces()], layout, config);
+  Plotly.react(map, [...GROUND.map((trace) => ({ ...trace })), scaleBar(view), ...traces()], layout, config);
 }
 
 // Each leg bows to its right, so that the two directions between districts stay apart.
@@ -58,11 +67,11 @@ function arrow(stops, width, color, text, opacity = 0.7) {
       const along = step / 12, bow = 0.5 * along * (1 - along);
       x.push(x0 + along * (x1 - x0) + bow * (y1 - y0));
       y.push(y0 + along * (y1 - y0) - bow * (x1 - x0));
-      sizes.push(step === 11 ? 7 + 1.6 * width : 0);
+      sizes.push(step === 11 ? 9 + 1.8 * width : 0);
     }
   });
   return {
     x, y, text: plain(text), hoverinfo: "text", mode: "lines+markers", opacity, line: { color, width },
-    marker: { symbol: "arrow-wide", angleref: "previous", size: sizes, color, opacity: 1, line: { width: 0 } },
+    marker: { symbol: "arrow", angleref: "previous", size: sizes, color, opacity: 1, line: { width: 0 } },
   };
 }
