@@ -9,6 +9,7 @@ import numpy as np
 from letout.features.grid import EPOCH
 
 YEARS_BACK = 6
+FEW_SUBDIVISIONS = 20
 NEAR_HOLIDAY = (0, -1, 1, -2, 2, -3, 3)
 
 
@@ -61,4 +62,10 @@ def _holidays(country: str | None, subdivision: str | None, year: int) -> dict[d
         return {}
     import holidays
 
-    return dict(sorted(holidays.country_holidays(country, subdiv=subdivision, years=year).items()))
+    found = holidays.country_holidays(country, subdiv=subdivision, years=year)
+    if subdivision or not 0 < len(found.subdivisions) <= FEW_SUBDIVISIONS:
+        return dict(sorted(found.items()))
+    # In a federation such as Australia or Britain, some of the main holidays are not national ones.
+    regional = [holidays.country_holidays(country, subdiv=part, years=year) for part in found.subdivisions]
+    common = {day: name for one in regional for day, name in one.items() if 2 * sum(day in r for r in regional) > len(regional)}
+    return dict(sorted({**common, **found}.items()))

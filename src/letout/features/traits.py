@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from datetime import timedelta
 from functools import lru_cache
+from math import log
 from zlib import crc32
 
 import numpy as np
@@ -14,7 +15,8 @@ from letout.core.records import CUES, EVENT_TYPES, Event
 from letout.features.grid import wall_hours
 from letout.features.known import Calendar
 
-NAME_DIMENSIONS = 256
+WORD_DIMENSIONS = 256
+WORDING_LETTERS = 300
 EVENING = 19.5
 LONGEST_RUN = timedelta(days=31)
 INFERRED = -1
@@ -32,6 +34,7 @@ class Traits:
     venue: np.ndarray
     text: np.ndarray  # unit vectors, without what all of the site's listings share
     names: np.ndarray  # unit vectors of performers and title words, the rare ones counting most
+    wording: np.ndarray  # the same of how the description opens, for the one word that an embedding would blur
     posts: np.ndarray
     mentions: np.ndarray
     cues: np.ndarray
@@ -81,7 +84,8 @@ def traits_of(calendar: Calendar, inferred: tuple[float, ...] = ()) -> Traits:
         text=column(
             _distinctive(calendar.vectors[places] if calendar.vectors.size else posts[places, :0]), 0, np.float32
         ),
-        names=column(_name_vectors(events), 0, np.float32),
+        names=column(_word_vectors([_words(e.title) | {*map(str.casefold, e.performers)} for e in events]), 0, np.float32),
+        wording=column(_word_vectors([_words(e.description[:WORDING_LETTERS]) for e in events]), 0, np.float32),
         posts=column(posts[places], 0, np.float32),
         mentions=column([len(event.mentions) for event in events], 0),
         cues=column(np.reshape([[_has_cue(event, cue) for cue in CUES] for event in events], (-1, len(CUES))), 0),
@@ -132,12 +136,18 @@ def _distinctive(vectors: np.ndarray) -> np.ndarray:
     return _unit(vectors - vectors.sum(axis=0) / (len(vectors) + 5))
 
 
-def _name_vectors(events: list[Event]) -> np.ndarray:
-    names = [{*re.findall(r"\w\w+", event.title.casefold()), *map(str.casefold, event.performers)} for event in events]
-    uses = Counter(name for found in names for name in found)
-    vectors = np.zeros((len(events), NAME_DIMENSIONS))
-    for row, found in enumerate(names):
-        for name in sorted(found):
-            sign, place = divmod(_code(name) % (2 * NAME_DIMENSIONS), NAME_DIMENSIONS)
-            vectors[row, place] += (2 * sign - 1) * np.log(1 + len(events) / (uses[name] + 2))
-    return _unit(vectors)
+@lru_cache(maxsize=8192)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w\w+", text.casefold()))
+
+
+def _word_vectors(texts: list[frozenset[str]]) -> np.ndarray:
+    """Hashed, so that no vocabulary is kept."""
+    uses = Counter(word for words in texts for word in words)
+    places = {word: divmod(_code(word) % (2 * WORD_DIMENSIONS), WORD_DIMENSIONS) for word in uses}
+    vectors = [[0.0] * WORD_DIMENSIONS for _ in texts]
+    for vector, words in zip(vectors, texts, strict=True):
+        for word in sorted(words):
+            sign, place = places[word]
+            vector[place] += (2 * sign - 1) * log((len(texts) + 3) / (uses[word] + 1))
+    return _unit(np.reshape(vectors, (len(texts), WORD_DIMENSIONS)))
