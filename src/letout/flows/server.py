@@ -5,6 +5,7 @@ Prefect reads its settings as it is imported, so this module imports it only onc
 
 import asyncio
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -53,11 +54,25 @@ def prefect_server(store: Store, ui_port: int | None = None) -> Iterator[Server]
 
     if get_current_settings().api.url:
         if ui_port is not None or _answers():
-            yield Server(get_current_settings().ui_url)
+            with _in_one_message("Check PREFECT_API_URL, and your key"):
+                yield Server(get_current_settings().ui_url)
             return
         print("Your Prefect server does not answer, so this run is recorded in the store instead.", file=sys.stderr)
-    with _own_server(home, ui_port) as server:
+    advice = f"Is the disk full? If not, remove {home}: it holds only Prefect's record of runs"
+    with _in_one_message(advice), _own_server(home, ui_port) as server:
         yield server
+
+
+@contextmanager
+def _in_one_message(advice: str) -> Iterator[None]:
+    from httpx import HTTPError
+    from sqlalchemy.exc import DBAPIError
+
+    try:
+        yield
+    except (HTTPError, DBAPIError, ChildProcessError) as error:
+        problem = re.split(r" for url|\n", str(error))[0] or type(error).__name__
+        raise LetoutError(f"Prefect's server failed: {problem}. {advice}") from None
 
 
 def _configure(home: Path) -> None:
@@ -126,9 +141,7 @@ def _own_server(home: Path, ui_port: int | None) -> Iterator[Server]:
     while not server.started:
         thread.join(0.02)
         if not thread.is_alive():
-            raise LetoutError(
-                f"Prefect's server did not start. Is the disk full? If not, remove {home}: it holds only Prefect's log"
-            )
+            raise ChildProcessError("it did not start")
     try:
         yield Server(None if ui_port is None else address, login)
     finally:

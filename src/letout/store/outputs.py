@@ -10,6 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from letout.core.errors import LetoutError
 from letout.store.root import Store
 
 # No write takes this long, so an older draft was left by a process that was killed.
@@ -40,10 +41,12 @@ def publishing(out: Path, store: Store) -> Iterator[Path]:
     """Yield a folder to fill. Its files reach `out` only when all are complete, each in one step, pages last."""
     staging = out / f".staging-{sha256(bytes(store.path)).hexdigest()[:8]}"
     shutil.rmtree(staging, ignore_errors=True)
-    staging.mkdir(parents=True)
     try:
+        staging.mkdir(parents=True)
         yield staging
         for path in sorted(staging.iterdir(), key=lambda path: path.suffix == ".html"):
             path.replace(out / path.name)
+    except OSError as error:
+        raise LetoutError(f"cannot write to {out}: {error.strerror}") from None
     finally:
         shutil.rmtree(staging, ignore_errors=True)
