@@ -67,5 +67,10 @@ def _holidays(country: str | None, subdivision: str | None, year: int) -> dict[d
         return dict(sorted(found.items()))
     # In a federation such as Australia or Britain, some of the main holidays are not national ones.
     regional = [holidays.country_holidays(country, subdiv=part, years=year) for part in found.subdivisions]
-    common = {day: name for one in regional for day, name in one.items() if 2 * sum(day in r for r in regional) > len(regional)}
+    common = {
+        day: name
+        for one in regional
+        for day, name in one.items()
+        if 2 * sum(day in r for r in regional) > len(regional)
+    }
     return dict(sorted({**common, **found}.items()))

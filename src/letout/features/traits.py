@@ -84,7 +84,9 @@ def traits_of(calendar: Calendar, inferred: tuple[float, ...] = ()) -> Traits:
         text=column(
             _distinctive(calendar.vectors[places] if calendar.vectors.size else posts[places, :0]), 0, np.float32
         ),
-        names=column(_word_vectors([_words(e.title) | {*map(str.casefold, e.performers)} for e in events]), 0, np.float32),
+        names=column(
+            _word_vectors([_words(e.title) | {*map(str.casefold, e.performers)} for e in events]), 0, np.float32
+        ),
         wording=column(_word_vectors([_words(e.description[:WORDING_LETTERS]) for e in events]), 0, np.float32),
         posts=column(posts[places], 0, np.float32),
         mentions=column([len(event.mentions) for event in events], 0),

@@ -10,14 +10,15 @@ from letout.core.errors import LetoutError
 from letout.features.known import Known
 from letout.features.traits import INFERRED, Traits, traits_of
 from letout.forecasting.background import Background, BackgroundModel, Record
-from letout.forecasting.crowds import CrowdModel, Draws, Memory
+from letout.forecasting.crowds import CrowdModel, Drawer, Draws
 from letout.forecasting.inferring import inferred_starts
 from letout.forecasting.measuring import best_arrival
+from letout.forecasting.memory import Memory
 from letout.forecasting.priors import Prior
 from letout.forecasting.shapes import USUAL_ARRIVAL
 
-# With fewer past events than this, a site borrows from this many others.
-ENOUGH_EVENTS, LENDERS = 20, 4
+# With fewer past events than this, a site learns from inferred ones too, and borrows from this many other sites.
+ENOUGH_EVENTS, LENDERS = 12, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +31,11 @@ class Additive:
 
     @classmethod
     def fit(cls, record: Record) -> "Additive":
-        prior = Prior.generic()
-        memory, inferred = _remembered(record, prior)
-        if len(traits_of(record.known.calendar)) and (memory.traits.event != INFERRED).sum() < ENOUGH_EVENTS:
-            prior = _borrowed(record.known)
-            memory, inferred = _remembered(record, prior)
-        return cls(memory.background.model, prior, np.array(inferred), memory.arrival, memory.fit())
+        memory, inferred = _remembered(record)
+        if len(listed := traits_of(record.known.calendar)) and _few_are_past(listed, memory.background):
+            traits = traits_of(record.known.calendar, inferred)
+            memory = Memory(memory.background, traits, _borrowed(record.known), memory.arrival)
+        return cls(memory.background.model, memory.prior, np.array(inferred), memory.arrival, CrowdModel.fit(memory))
 
 
 class Reading:
@@ -48,7 +48,19 @@ class Reading:
 
     @cached_property
     def memory(self) -> Memory:
-        return Memory(self.background, self.traits, self.model.prior, self.model.arrival)
+        return Memory(self.background, _teaching(self.traits, self.background), self.model.prior, self.model.arrival)
+
+    @cached_property
+    def drawer(self) -> Drawer:
+        return Drawer(self.memory, self.model.crowds)
+
+    @cached_property
+    def learnable_counts(self) -> np.ndarray:
+        """By cell, and blank around inferred events: they were picked for being spikes, which would bias a lesson."""
+        counts, inferred = self.background.counts, self.traits.start[self.traits.event == INFERRED]
+        if _few_are_past(self.traits, self.background):
+            return counts.ravel()
+        return np.where(self.record.near_events(inferred, 2, 8), np.nan, counts).ravel()
 
     def last_seen(self, days: np.ndarray, gap: int) -> np.ndarray:
         """For each day, the last whose counts are in hand when it is forecast `gap` days ahead."""
@@ -61,19 +73,29 @@ class Reading:
 
     def draw(self, traits: Traits, gap: int, draws: int) -> Draws:
         days = self.grid.cells_at(traits.start) // self.grid.per_day
-        return self.memory.draw(self.model.crowds, traits, self.last_seen(days, gap), draws)
+        return self.drawer.draw(traits, self.last_seen(days, gap), draws)
 
 
-def _remembered(record: Record, prior: Prior) -> tuple[Memory, tuple[float, ...]]:
+def _few_are_past(traits: Traits, background: Background) -> bool:
+    days = traits.day[traits.event != INFERRED] - background.grid.first_day
+    return bool(((days >= 0) & (days <= background.last_day)).sum() < ENOUGH_EVENTS)
+
+
+def _teaching(traits: Traits, background: Background) -> Traits:
+    return traits if _few_are_past(traits, background) else traits[traits.event != INFERRED]
+
+
+def _remembered(record: Record) -> tuple[Memory, tuple[float, ...]]:
     """Habit is read from the cells without crowds, and crowds from what habit leaves, so each is found in turn."""
+    prior = Prior.generic()
     inferred = inferred_starts(record, traits_of(record.known.calendar), prior)
     traits = traits_of(record.known.calendar, inferred)
     background = Background(record, BackgroundModel.first_guess(record, traits.start), traits.start)
-    memory = Memory(background, traits, prior, USUAL_ARRIVAL)
+    memory = Memory(background, _teaching(traits, background), prior, USUAL_ARRIVAL)
     for _ in range(2):
         arrival = best_arrival(memory.windows, memory.measured, memory.arrival)
         background = Background(record, background.refined(memory.footprint()), traits.start)
-        memory = Memory(background, traits, prior, arrival)
+        memory = Memory(background, _teaching(traits, background), prior, arrival)
     return memory, inferred
 
 
@@ -81,7 +103,7 @@ def _borrowed(known: Known) -> Prior:
     lessons = []
     for other in islice(known.others(), LENDERS):
         try:
-            memory, _ = _remembered(Record(other, other.origin), Prior.generic())
+            memory, _ = _remembered(Record(other, other.origin))
         except LetoutError:
             continue
         listed = memory.traits.event != INFERRED

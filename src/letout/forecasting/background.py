@@ -31,8 +31,9 @@ class Record:
         measured = np.flatnonzero(series.notna().to_numpy())
         if (days := len(measured) * known.counts.step / HOUR / 24) < FEWEST_DAYS:
             raise InputError(
-                f"{known.site.counts or known.site.id}: only {int(days)} days of counts before {known.origin:%Y-%m-%d %H:%M}, "
-                f"and a forecast needs {FEWEST_DAYS}. Add earlier counts, or choose a later time"
+                f"{known.site.counts or known.site.id}: only {int(days)} days of counts before "
+                f"{known.origin:%Y-%m-%d %H:%M}, and a forecast needs {FEWEST_DAYS}. "
+                "Add earlier counts, or choose a later time"
             )
         self.known, self.counts_end = known, series.index[measured[-1]] + known.counts.step
         reach = timedelta(
@@ -170,6 +171,14 @@ class Background:
         """Each day's demand without events, from the days before it and its own weather."""
         rows = np.arange(self.grid.days)
         return self.habitual(rows, np.minimum(rows - 1, self.last_day)) * self.weather_factor
+
+    @property
+    def excess(self) -> np.ndarray:
+        return self.counts - self.expected
+
+    @cached_property
+    def sigma(self) -> np.ndarray:
+        return self.model.noise.sigma(self.expected)
 
     def refined(self, footprint: np.ndarray) -> BackgroundModel:
         """The model again, now that ordinary cells can be told from the others."""

@@ -1,5 +1,6 @@
 """Replaying one forecast a day, each from what was known at its origin."""
 
+from bisect import bisect
 from datetime import date, datetime, time, timedelta
 
 import pandas as pd
@@ -54,6 +55,4 @@ def _due(last_fit: Known, known: Known, refit_days: int | None) -> bool:
 
 
 def _past_events(known: Known) -> int:
-    from bisect import bisect
-
     return bisect(known.calendar.events, known.origin.to_pydatetime(), key=lambda event: event.start)

@@ -38,14 +38,13 @@ class Corrections:
             return cls()
         matrix = fused.matrix()
         # A leaf must span several days, whatever the step.
-        per_day = len(fused.cells) / len(np.unique(fused.columns["day_of_year"] * 7 + fused.columns["weekday"]))
-        leaf = int(np.clip(2 * per_day, 20, 400))
+        leaf = int(np.clip(2 * fused.per_day, 20, 400))
 
         def grown(level: float, rounds: int, base: np.ndarray) -> str:
             errors, settings = (actual - base) / fused.scale, {**SETTINGS, "alpha": level, "min_data_in_leaf": leaf}
             learned = lightgbm.Dataset(matrix[train], errors[train], weight=weights[train], params=settings)
             judged = learned.create_valid(matrix[held_back], errors[held_back], weight=weights[held_back])
-            stop = lightgbm.early_stopping(20, verbose=False)
+            stop = lightgbm.early_stopping(30, verbose=False)
             return lightgbm.train(settings, learned, rounds, [judged], callbacks=[stop]).model_to_string()
 
         with ThreadPoolExecutor() as pool:

@@ -41,6 +41,7 @@ class Fused:
     quantiles: np.ndarray  # the additive model's own, a row for each of q10, q50 and q90
     scale: np.ndarray  # how wrong it expects to be
     in_event: np.ndarray
+    per_day: int
     gap: np.ndarray  # days since the last counts
 
     def matrix(self) -> np.ndarray:
@@ -96,6 +97,7 @@ def fuse(reading: Reading, days: np.ndarray, gap: int, draws: Draws | None, axes
         np.array([np.maximum(centre - below, 0), centre, base + middle + above]),
         scale,
         (hours + grid.cell_hours > -1) & (hours < 6),
+        grid.per_day,
         np.repeat(days - last, grid.per_day),
     )
 
@@ -103,8 +105,7 @@ def fuse(reading: Reading, days: np.ndarray, gap: int, draws: Draws | None, axes
 def _recent(background: Background, days: np.ndarray, last: np.ndarray) -> dict[str, np.ndarray]:
     """How demand has departed from habit: lately, fading with the age of the counts, and in earlier years."""
     expected, clear, calendar = background.expected, background.clear, background.record.days
-    sigma = background.model.noise.sigma(expected)
-    surprise = smoothed(clear * np.clip((background.without_crowds - expected) / sigma, -6, 12), 0.5)
+    surprise = smoothed(clear * np.clip((background.without_crowds - expected) / background.sigma, -6, 12), 0.5)
     weight = smoothed(clear, 0.5)
     age, seen = (days - last - 1)[:, None], np.maximum(last, 0)
     levels = np.log(background.habits.levels[seen])
@@ -118,6 +119,11 @@ def _recent(background: Background, days: np.ndarray, last: np.ndarray) -> dict[
         return mean, (surprise[rows[:, :2]] * (usable[:, :2] > 0)).min(axis=1)
 
     weekday_years, both_years = years(calendar.same_weekday[days])
+    daily = np.cumsum([np.append(0, values.mean(axis=1)) for values in (surprise, weight)], axis=1)
+    around = calendar.same_date[days]
+    first, after = (np.clip(around + offset, 0, seen[:, None] + 1) for offset in (-3, 4))
+    total, mass = (daily[:, after] - daily[:, first]).sum(axis=2, keepdims=True)
+    season = total / (mass + 3)
     return {
         "level_last_day": (levels[:, :1] - levels[:, 2:3]) * 0.6**age,
         "level_last_days": (levels[:, 1:2] - levels[:, 2:3]) * 0.85**age,
@@ -132,6 +138,7 @@ def _recent(background: Background, days: np.ndarray, last: np.ndarray) -> dict[
         "earlier_years_day": weekday_years.mean(axis=1, keepdims=True),
         "both_last_years": both_years,
         "earlier_years_date": years(calendar.same_date[days])[0],
+        "earlier_years_season": season,
     }
 
 

@@ -80,7 +80,6 @@ def _given_counts(reading: Reading, draws: Draws) -> Draws:
     if not begun.any():
         return draws
     # Doubled, because the evening's noise lasts and is not new evidence in every slot.
-    sigma = 2 * background.model.noise.sigma(background.expected)
-    chosen = posterior(draws, (background.counts - background.expected).ravel(), sigma.ravel(), PATHS)
+    chosen = posterior(draws, background.excess.ravel(), 2 * background.sigma.ravel(), PATHS)
     crowds = Crowds(*(np.take_along_axis(values, chosen, axis=1) for values in vars(draws.crowds).values()))
     return replace(draws, crowds=crowds, curves=np.take_along_axis(draws.curves, chosen[..., None], axis=1))

@@ -6,6 +6,7 @@ Row `d` of every array here rests on days up to `d` alone, so one pass serves ev
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.ndimage import gaussian_filter1d, median_filter
 from scipy.optimize import nnls
 from scipy.signal import lfilter
@@ -43,8 +44,6 @@ class Noise:
 
 def usual_week(counts: np.ndarray, free: np.ndarray, quantile: float = 0.5) -> np.ndarray:
     """The typical week at the typical level, from the `free` cells where there are enough of them."""
-    import pandas as pd
-
     per_day = counts.shape[1]
 
     def typical(values: np.ndarray, period: int, point: float) -> np.ndarray:

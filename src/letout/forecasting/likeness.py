@@ -4,28 +4,29 @@ import numpy as np
 
 from letout.features.traits import INFERRED, Traits
 
-# For each way: the variance of size that it is expected to explain, and its expected weight in choosing a let-out.
+# For each way: the share of variance that it is expected to explain, and its expected weight in choosing a let-out.
 WAYS = {
-    "site": (0.1, -1.0),
-    "type": (0.01, 1.5),
-    "venue": (0.02, 1.5),
-    "text": (0.01, 1.5),
-    "close text": (0.02, 1.0),
-    "names": (0.02, 1.0),
-    "run of nights": (0.01, 1.5),
-    "start": (0.01, 1.5),
-    "same start": (0.002, 0.5),
-    "weekday": (0.003, 0.3),
-    "weekend and start": (0.005, 0.7),
-    "season": (0.004, 0.2),
-    "period": (0.008, 0.7),
-    "type and period": (0.003, 0.3),
-    "level of demand": (0.02, 0.3),
-    "cues": (0.003, 0.0),
-    "posts": (0.003, 0.0),
-    "inferred": (0.02, 1.0),
+    "site": (0.7, -1.0),
+    "type": (0.07, 1.5),
+    "venue": (0.12, 1.5),
+    "text": (0.07, 1.5),
+    "close text": (0.12, 1.0),
+    "names": (0.12, 1.0),
+    "wording": (0.05, 0.5),
+    "run of nights": (0.07, 1.5),
+    "start": (0.07, 1.5),
+    "same start": (0.015, 0.5),
+    "weekday": (0.02, 0.3),
+    "weekend and start": (0.035, 0.7),
+    "season": (0.025, 0.2),
+    "period": (0.05, 0.7),
+    "type and period": (0.02, 0.3),
+    "level of demand": (0.12, 0.3),
+    "cues": (0.02, 0.0),
+    "posts": (0.02, 0.0),
+    "inferred": (0.5, 1.0),
 }
-SIZE_VARIANCES, LETOUT_WEIGHTS = np.array(list(WAYS.values())).T
+VARIANCE_SHARES, LETOUT_WEIGHTS = np.array(list(WAYS.values())).T
 
 
 def likeness(a: Traits, a_levels: np.ndarray, b: Traits, b_levels: np.ndarray) -> np.ndarray:
@@ -57,6 +58,7 @@ def likeness(a: Traits, a_levels: np.ndarray, b: Traits, b_levels: np.ndarray) -
         text,
         close,
         names * names,
+        a.wording @ b.wording.T,
         np.exp(-days / 4) * (0.2 + 0.8 * names * names),
         start,
         np.exp(-3 * hours),
@@ -74,3 +76,9 @@ def likeness(a: Traits, a_levels: np.ndarray, b: Traits, b_levels: np.ndarray) -
     for layer, way in zip(stacked, ways, strict=True):
         layer[:] = way
     return stacked
+
+
+def self_likeness(traits: Traits, levels: np.ndarray) -> np.ndarray:
+    """By way and event. It is found in blocks, as the whole square would be wasted."""
+    blocks = (slice(first, first + 64) for first in range(0, max(len(traits), 1), 64))
+    return np.hstack([np.diagonal(likeness(traits[b], levels[b], traits[b], levels[b]), 0, 1, 2) for b in blocks])

@@ -31,24 +31,26 @@ def measure(
 ) -> Measured:
     """`excess` and `sigma` are by cell of the grid. `lengths` and `sizes` are what each event was expected to have."""
     seen = np.nan_to_num(excess[windows.cells])
-    precision = np.isfinite(excess[windows.cells]) / (sigma[windows.cells] ** 2 + (MISFIT * np.maximum(seen, 0)) ** 2)
+    counted, noise = np.isfinite(excess[windows.cells]), sigma[windows.cells] ** 2
+    precision = counted / (noise + (MISFIT * np.maximum(seen, 0)) ** 2)
     vague = Crowds(sizes, np.full(len(sizes), 0.2), lengths, np.full(len(sizes), len(WIDTHS) - 2))
     expected = windows.curves(vague, arrival)[:, 0].astype(float)
     curves = expected
     for _ in range(SHARING_ROUNDS):
         claim = curves + 0.3 * expected + 1e-9
         share = claim / windows.summed(claim)[windows.cells]
-        crowds, error, clarity = _best_fit(windows, seen * share, precision, lengths, arrival)
+        crowds = _best_fit(windows, seen * share, precision, lengths, arrival)
         curves = windows.curves(crowds, arrival)[:, 0].astype(float)
         if (share > 0.999).all():
             break
+    leaving = windows.letouts(crowds.letout[:, None], crowds.width[:, None])[:, 0]
+    error = 1.5 / np.sqrt((counted / noise * leaving**2).sum(axis=1) + 1e-18)
+    clarity = crowds.size**2 / (crowds.size**2 + (4 * error) ** 2)
     shared = 1 - (share * curves).sum(axis=1) / (curves.sum(axis=1) + 1e-9)
     return Measured(crowds, curves, seen * share, np.hypot(error, 0.4 * shared * crowds.size), clarity * (1 - shared))
 
 
-def _best_fit(
-    windows: Windows, seen: np.ndarray, precision: np.ndarray, lengths: np.ndarray, arrival: int
-) -> tuple[Crowds, np.ndarray, np.ndarray]:
+def _best_fit(windows: Windows, seen: np.ndarray, precision: np.ndarray, lengths: np.ndarray, arrival: int) -> Crowds:
     """Non-negative least squares on the arrival and each candidate let-out; the most probable candidate wins."""
     coming = windows.arrivals(arrival) * (windows.grid.per_day > 1)
     weighted = precision * seen
@@ -74,9 +76,7 @@ def _best_fit(
     prior = -2.5 * np.log1p(((CANDIDATE_LETOUTS - lengths[:, None]) / 2.5) ** 2) - 0.6 * abs(CANDIDATE_WIDTHS - 1)
     best = np.arange(len(seen)), (evidence + prior).argmax(axis=1)
     size = arriving[best] + going[best]
-    error = 1.5 / np.sqrt(bb[best])
-    crowds = Crowds(size, arriving[best] / (size + 1e-9), CANDIDATE_LETOUTS[best[1]], CANDIDATE_WIDTHS[best[1]])
-    return crowds, error, size**2 / (size**2 + (3 * error) ** 2)
+    return Crowds(size, arriving[best] / (size + 1e-9), CANDIDATE_LETOUTS[best[1]], CANDIDATE_WIDTHS[best[1]])
 
 
 def best_arrival(windows: Windows, measured: Measured, arrival: int) -> int:

@@ -25,8 +25,8 @@ def notes(reading: Reading, impacts: Sequence[Impact]) -> Iterator[str]:
     listed = len(reading.memory.traits) - inferred
     if inferred > listed:
         yield (
-            f"The calendar lists {listed or 'none'} of the past events, so {inferred} event nights were inferred from spikes "
-            "in the counts. They are kept out of habitual demand, and coming events are sized from them."
+            f"The calendar lists {listed or 'none'} of the past events, so {inferred} event nights were inferred "
+            "from spikes in the counts. They are kept out of habitual demand, and coming events are sized from them."
         )
     elif listed < ENOUGH_EVENTS:
         yield (

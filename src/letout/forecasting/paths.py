@@ -25,7 +25,7 @@ class Texture:
 
     @classmethod
     def fit(cls, background: Background) -> "Texture":
-        errors = (background.counts - background.expected) / background.model.noise.sigma(background.expected)
+        errors = background.excess / background.sigma
         plain = background.clear >= 0.5 * background.clear.max()
         per_day, bounded = background.grid.per_day, np.where(plain, np.clip(errors, -3, 3), 0).ravel()
 

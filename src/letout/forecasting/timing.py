@@ -11,9 +11,10 @@ from scipy.optimize import minimize
 from letout.forecasting.likeness import LETOUT_WEIGHTS
 
 PRIOR_SPREAD = 0.55
-# How much of a later start the let-out ignores, how much of a longer expected length it follows, and the log of its blur.
-PRIOR_SHIFTS = np.array([0.25, 0.6, np.log(0.2)])
-PRIOR_SDS = np.concatenate([np.full(len(LETOUT_WEIGHTS), 1.0), [0.25, 0.25, 0.4]])
+# How much another expected length counts against a past event, how much of a later start the let-out ignores,
+# how much of a longer expected length it follows, and the log of its blur.
+PRIOR_SHIFTS = np.array([1.0, 0.15, 0.5, np.log(0.2)])
+PRIOR_SDS = np.concatenate([np.full(len(LETOUT_WEIGHTS), 1.0), [0.7, 0.25, 0.25, 0.4]])
 JUDGED = 250
 
 
@@ -53,17 +54,17 @@ class TimingModel:
             support = chances * density / model.blur
             likelihood = support.sum(axis=1, keepdims=True) + (1 - chances.sum(axis=1, keepdims=True)) * unaided + 1e-3
             credit = weight * support / likelihood
-            pull = credit * slope
+            pull, favour = credit * slope, credit - weight * chances
             gradient = [
-                *flat @ (credit - weight * chances).ravel(),
+                *flat @ favour.ravel(),
+                -np.vdot(favour, abs(pairs.longer)),
                 -np.vdot(pull, pairs.later) / model.blur,
                 np.vdot(pull, pairs.longer) / model.blur,
                 np.vdot(pull, missed) - credit.sum(),
             ]
             strayed = (parameters - prior) / PRIOR_SDS
-            return strayed @ strayed / 2 - (weight * np.log(likelihood)).sum(
-                dtype=float
-            ), strayed / PRIOR_SDS - gradient
+            fit = (weight * np.log(likelihood)).sum(dtype=float)
+            return strayed @ strayed / 2 - fit, strayed / PRIOR_SDS - gradient
 
         def scaled(standard: np.ndarray) -> tuple[float, np.ndarray]:
             value, gradient = loss(prior + standard * PRIOR_SDS)
@@ -86,7 +87,8 @@ class TimingModel:
     def chances(self, pairs: Pairs) -> np.ndarray:
         """That each event ends like each past one. What a row lacks of 1 is the chance that it is like none."""
         weights = self.parameters[:-3].astype(np.float32)
-        odds = pairs.usable * np.exp(np.minimum(np.tensordot(weights, pairs.alike, 1) - 3, 60))
+        closeness = np.tensordot(weights[:-1], pairs.alike, 1) - weights[-1] * abs(pairs.longer)
+        odds = pairs.usable * np.exp(np.minimum(closeness - 3, 60))
         return odds / (1 + odds.sum(axis=1, keepdims=True))
 
     def shifts(self, pairs: Pairs) -> np.ndarray:

@@ -9,8 +9,8 @@ from letout.forecasting.additive import Additive, Reading
 from letout.forecasting.background import Record
 from letout.forecasting.boosting import Corrections
 from letout.forecasting.calibration import GAPS, Calibration
-from letout.forecasting.crowds import REMEMBERED
 from letout.forecasting.fusion import Fused, fuse, text_axes
+from letout.forecasting.memory import REMEMBERED
 from letout.forecasting.paths import Texture
 
 TRAINING_CELLS = 54_000
@@ -35,7 +35,7 @@ def fitted(known: Known) -> Fitted:
     reading = Reading(record, Additive.fit(record))
     axes, days, per_day = text_axes(reading.memory.traits), training_days(reading), record.grid.per_day
     fused = replayed(reading, days, 1, axes)
-    actual, day = reading.background.counts.ravel()[fused.cells], fused.cells // per_day
+    actual, day = reading.learnable_counts[fused.cells], fused.cells // per_day
     held, measured = held_back(reading, day), np.isfinite(actual)
     # The loss is in people, so a cell weighs by its scale, though not so much that a busier year drowns this one.
     weights = fused.scale**0.8 * 0.5 ** ((days[-1] - day) / HALF_LIFE_DAYS)
@@ -44,7 +44,7 @@ def fitted(known: Known) -> Fitted:
     trials = []
     for gap in GAPS:
         trial = replayed(reading, judged, gap, axes)
-        counts = reading.background.counts.ravel()[trial.cells]
+        counts = reading.learnable_counts[trial.cells]
         counts[trial.cells // per_day - gap < days[0] - 1] = np.nan
         trials.append((trial, corrections.quantiles(trial), counts))
     return Fitted(reading.model, axes, corrections, Calibration.fit(trials, per_day), Texture.fit(reading.background))
