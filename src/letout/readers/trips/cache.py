@@ -79,8 +79,9 @@ class TallyCache:
         return _digest([VERSION, self._stamp, self._zone.key, place, outlines])
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
-    return ((status := path.stat()).st_size, status.st_mtime_ns) if path.exists() else None
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    # Copying and unzipping can put back a file's modification time, but not the time of its last change.
+    return ((status := path.stat()).st_size, status.st_mtime_ns, status.st_ctime_ns) if path.exists() else None
 
 
 def _digest(value: object) -> str:

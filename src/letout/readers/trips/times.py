@@ -15,6 +15,7 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d+)?)?")
 _WITH_OFFSET = re.compile(_ISO.pattern + r" ?(Z|UTC|[+-]\d\d(:?\d\d)?)")
 _EPOCH = re.compile(r"\d{9,10}(\.\d+)?|\d{12,13}|\d{15,16}|\d{18,19}")
 _TWO_NUMBERS_FIRST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d")
+_DAY_ALONE = re.compile(r"\w+[-/. ]+\w+[-/., ]+\d+|\d{8}")
 _CLOCKS = (" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", " %I:%M:%S%p", " %I:%M%p", " %H:%M:%S.%f", "")
 _PLAIN_DAYS = ("%d %b %y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %m %d", "%Y%m%d")
 _DAY_FIRST, _MONTH_FIRST = ("%d %m %y", "%d %m %Y"), ("%m %d %y", "%m %d %Y")
@@ -31,7 +32,10 @@ def time_column(rows: Rows, column: str, day_first: bool | None, where: str) -> 
     """The first rows show the spelling. Only day and month in an unknown order make it read them all."""
     kind = str(rows.first.select(column).types[0])
     if kind.startswith(("TIMESTAMP", "DATE")):
-        return TimeColumn(_seconds(f"CASE WHEN isfinite({column}) THEN {column} END"), "ZONE" in kind, kind != "DATE")
+        instants = "ZONE" in kind
+        # pandas writes nanoseconds, which DuckDB's functions of time do not all take.
+        plain = column if instants else f"TRY_CAST({column} AS TIMESTAMP)"
+        return TimeColumn(_seconds(f"CASE WHEN isfinite({plain}) THEN {plain} END"), instants, kind != "DATE")
     text = f"CAST({column} AS VARCHAR)"
     sample = [value.strip() for (value,) in rows.first.select(text).fetchall() if value and value.strip()]
 
@@ -52,7 +56,7 @@ def time_column(rows: Rows, column: str, day_first: bool | None, where: str) -> 
         if day_first is None:
             day_first = _is_day_first(rows, text, sample[0], where)
         days = (*(_DAY_FIRST if day_first else _MONTH_FIRST), *days)
-    return TimeColumn(_seconds(_spelled(text, days)), False, any(":" in value for value in sample))
+    return TimeColumn(_seconds(_spelled(text, days)), False, not all(map(_DAY_ALONE.fullmatch, sample)))
 
 
 def to_instants(wall: pd.DatetimeIndex, clock: ZoneInfo, zone: ZoneInfo, summer: bool = True) -> pd.DatetimeIndex:
