@@ -44,6 +44,26 @@ def test_when_no_pattern_places_the_act_then_the_ner_model_finds_it(read):
     assert read("Hooray! Concert at Barclays Center on Friday, with none other than Adele.")["performers"] == ["Adele"]
 
 
+@pytest.mark.parametrize(
+    ("text", "title", "venue"),
+    [
+        ("Rangers v Celtic at Ibrox this Sunday", "Rangers vs Celtic", "Ibrox"),
+        ("Second show added! Lorde, Madison Square Garden, April 5", "Lorde", "Madison Square Garden"),
+        ("Matilda opens at the Princess of Wales Theatre on Nov. 2", "Matilda", "Princess of Wales Theatre"),
+        ("Adele at the Forum Friday at 8pm", "Adele", "Forum"),
+        ("Book launch Thursday 6.30-8.30 at Foyles", "Book launch", "Foyles"),
+    ],
+)
+def test_when_a_post_bills_an_event_then_its_title_and_venue_are_told_apart(read, text, title, venue):
+    found = read(text)
+    assert (found["is_event"], found["title"], found["venue"]) == (True, title, venue)
+
+
+def test_when_a_listing_names_days_then_only_those_with_a_year_can_be_placed():
+    listing = {"title": "Wilco, Friday 11 March 2016", "description": "Tonight! Also March 12.", "type": "concert"}
+    assert extract([listing], "UTC")[0]["dates"] == ["2016-03-11"]
+
+
 def test_when_it_is_already_tomorrow_in_utc_then_tonight_is_still_local(read):
     assert read("pizza tonight", "2016-03-08T01:00:00Z")["dates"] == ["2016-03-07"]
 

@@ -56,6 +56,13 @@ def times(text, written=MONDAY):
         ("13 July '85", ["1985-07-13"]),
         ("2016-04-02", ["04-02"]),
         ("25/3", ["03-25"]),
+        ("March 18 (Fri)", ["03-18"]),
+        ("May 5-6, Thu-Fri", ["05-05", "05-06"]),
+        ("tonight (Mon) and Tues", ["03-07", "03-08"]),
+        ("friday night or sat?", ["03-11", "03-12"]),
+        ("a week on Friday", ["03-18"]),
+        ("the first of April", ["04-01"]),
+        ("see us on 3.19 at 9pm", ["03-19"]),
         ("join us on New Year's Eve", ["12-31"]),
     ],
 )
@@ -83,6 +90,7 @@ def test_when_text_names_days_then_they_are_counted_from_its_own_time(text, expe
         "every Monday and Friday",
         "March 2016",
         "February 30",
+        "haven't slept in 3 days",
     ],
 )
 def test_when_text_only_looks_like_a_date_then_no_day_is_named(text):
@@ -107,8 +115,15 @@ def test_when_people_write_the_day_first_then_numbers_are_read_so_unless_a_weekd
         ("tonight at 00:30", "03-08 00:30", None, None),
         ("Friday night, on at 12:30am", "03-12 00:30", None, None),
         ("Friday, doors 11pm, show 00:30", "03-12 00:30", "03-11 23:00", None),
+        ("Friday night, doors 00:30, show 1am", "03-12 01:00", "03-12 00:30", None),
+        ("Friday night 1am-3am", "03-12 01:00", None, "03-12 03:00"),
         ("Friday at midnight", "03-12 00:00", None, None),
         ("tomorrow morning at 9", "03-08 09:00", None, None),
+        ("tomorrow at half past seven", "03-08 19:30", None, None),
+        ("Friday at eight, at one of our bars", "03-11 20:00", None, None),
+        ("12.45 kick off Saturday", "03-12 12:45", None, None),
+        ("Thursday evening 6.30-8.30", "03-10 18:30", None, "03-10 20:30"),
+        ("2016-05-11T19:30", "05-11 19:30", None, None),
         ("tonight at 10", "03-07 22:00", None, None),
         ("Saturday 15H30", "03-12 15:30", None, None),
         ("Saturday 730pm", "03-12 19:30", None, None),
@@ -127,6 +142,7 @@ def test_when_a_post_gives_times_then_they_join_the_events_day(text, start, door
 
 def test_when_each_day_has_its_own_time_then_each_keeps_it():
     assert [when.start for when in times("Fri 8pm, Sat 2pm")] == [at("03-11 20:00"), at("03-12 14:00")]
+    assert [when.start for when in times("Sat 2pm & 8pm")] == [at("03-12 14:00"), at("03-12 20:00")]
     assert [when.start for when in times("3/11 + 3/12, 8pm")] == [at("03-11 20:00"), at("03-12 20:00")]
 
 
@@ -143,6 +159,7 @@ def test_when_text_is_a_jumble_then_every_time_found_is_in_order(pieces, gap):
     text = gap.join(pieces)
     assert all(0 <= day.start < day.end <= len(text) for day in named_days(text, MONDAY))
     assert all(when.end is None or when.end > when.start for when in times(text))
+    assert all(when.doors is None or when.doors <= when.start for when in times(text))
 
 
 @given(st.dates(at("03-08").date(), at("10-01").date()), st.sampled_from(["%B %d", "%a %d %b", "%m/%d/%Y", "%Y-%m-%d"]))

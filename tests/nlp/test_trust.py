@@ -51,6 +51,18 @@ def test_when_the_venue_announces_two_nights_then_both_are_certain(understander)
     assert [(e.title, e.start, e.probability) for e in events] == [("The Who", at(f"06-0{d} 20:00"), 1) for d in (3, 4)]
 
 
+def test_when_the_venue_announces_a_matinee_and_an_evening_then_they_are_two_events(understander):
+    posts = [post("Disney On Ice is coming to Barclays Center! Saturday 2pm & 7pm", VENUE)]
+    matinee, evening = understander.events([], posts)
+    assert (matinee.title, matinee.start, evening.start) == ("Disney On Ice", at("03-12 14:00"), at("03-12 19:00"))
+    assert matinee.event_id != evening.event_id
+
+
+def test_when_an_event_has_no_act_then_it_goes_by_its_kind(understander):
+    (event,) = understander.events([], [post("Housing rally outside Barclays Center, Saturday at noon", "fan")])
+    assert (event.title, event.type, event.performers) == ("Housing rally", "civic", ())
+
+
 @pytest.mark.parametrize(
     "text",
     [

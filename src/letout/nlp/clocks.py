@@ -6,8 +6,12 @@ from datetime import time
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
+from letout.nlp.day_spellings import NUMBER_WORDS
+
 Role = Literal["doors", "show", "end", "plain"]
 
+# Stands in for each letter of a day or a time that has been read.
+BLANK = "¦"
 ZONES = {"e": "America/New_York", "c": "America/Chicago", "m": "America/Denver", "p": "America/Los_Angeles"}
 ZONES |= {"utc": "UTC", "gmt": "UTC", "bst": "Europe/London", "cet": "Europe/Paris", "cest": "Europe/Paris"}
 
@@ -16,6 +20,11 @@ _CLOCK = re.compile(
     r"(?:(?P<mark>[:.h])(?P<minute>[0-5]\d)(?::00)?|(?P<run_on>[0-5]\d)(?= ?[ap]\.?m))?"
     r"(?: ?(?P<half>[ap])\.?m\b\.?|(?P<letter>[ap])\b|(?P<spoken> ?o['’]?clock|ish|h\b))?)(?![\w%+]|[/,.:]\d)"
     r"(?: ?(?P<zone>[ecmp][sd]?t|utc|gmt|bst|ces?t)\b)?",
+    re.I | re.A,
+)
+_IN_WORDS = re.compile(
+    rf"(?<=\bat )(?:(?P<part>half(?: past)?|(?:a )?quarter (?:past|to)) (?P<of>\d\d?|{'|'.join(NUMBER_WORDS)})"
+    rf"|(?P<hour>{'|'.join(NUMBER_WORDS)})(?P<thirty>[ -]thirty)?)\b(?! (?:of|point|time))",
     re.I | re.A,
 )
 _LINK_WORDS = r"(?: (?:is|are|will|now|opens?|starts?|begins?|time|at|from))*(?: ?[:@-])? ?$"
@@ -28,12 +37,13 @@ _SHOW = re.compile(
 )
 _END = re.compile(r"\b(?:until|till?|ends?(?: at)?|curfew:?|over by) $", re.I)
 _AT = re.compile(r"(?:\bat|@|\bfrom|\baround) ?$", re.I)
+_A_DAY = re.compile(rf"{BLANK}(?: (?:morning|afternoon|evening|night))?,? $", re.I)
 _ROLE_AFTER = re.compile(r" (?:(?P<doors>doors|gates)|show|start|kick[- ]?off|ko|tip)\b", re.I)
 _RANGE = re.compile(r" ?(?:[-–—]|to|until|till?) ?", re.I)
 # After "at 8" comes the end of the phrase or a small word; after "at 8 Main St" or "show 2 people", a noun.
 _NOUN = re.compile(
     r"[ -](?!(?:at|on|in|and|for|with|to|sharp|tonight|tomorrow|tmrw|today|this|next|so|but|if|till?|until|show|doors"
-    r"|start|music|tix|tickets|instead|due|because|mon|tue|wed|thu|fri|sat|sun)(?:\b|[a-z]*day))[a-z]|-\d",
+    r"|start|kick|ko|tip|music|tix|tickets|instead|due|because|mon|tue|wed|thu|fri|sat|sun)(?:\b|[a-z]*day))[a-z]|-\d",
     re.I,
 )
 _MORNING = re.compile(r"\b(?:morning|breakfast|brunch|sunrise|marathon|5k|10k)\b", re.I)
@@ -50,12 +60,15 @@ class Clock(NamedTuple):
 
 def named_clocks(text: str, whole: str) -> Iterator[Clock]:
     """The times of day in `text`, which is `whole` with its dates blanked out."""
+    text = _IN_WORDS.sub(_in_figures, text)
     numbers = [found for found in _CLOCK.finditer(text) if int(found["hour"] or 0) <= 24]
     last: Clock | None = None
     for at, found in enumerate(numbers):
         following = numbers[at + 1] if at + 1 < len(numbers) else None
         closing = following if following and _RANGE.fullmatch(text, found.end(), following.start()) else None
         before = text[max(0, found.start() - 40) : found.start()]
+        padding = max(len(before) - len(before.rstrip(" ")) - 1, 0)
+        before = before[: len(before) - padding]
         role = _role(found, before)
         if found["word"] and not _is_plainly_a_time(found):
             continue
@@ -63,17 +76,29 @@ def named_clocks(text: str, whole: str) -> Iterator[Clock]:
             was_moved = re.search(r"(?i)\b(?:moved|pushed|changed|rescheduled)\b.* from $", text[: last.start][-60:])
             role = "show" if was_moved else "end"
         elif not (_is_plainly_a_time(found) or (closing and _is_plainly_a_time(closing))):
-            is_introduced = role in ("doors", "show") or _AT.search(before)
+            follows_a_day = found["mark"] and _A_DAY.search(before)
+            is_introduced = role in ("doors", "show") or _AT.search(before) or follows_a_day
             if (
                 not is_introduced
-                or _NOUN.match(text, found.end())
+                or _NOUN.match(text, (closing if closing and closing["mark"] else found).end())
                 or not 0 < int(found["hour"]) <= 12 + 11 * bool(found["mark"])
             ):
                 continue
         name = (found["zone"] or "").lower()
         zone = ZoneInfo(ZONES.get(name) or ZONES[name[0]]) if name else None
-        last = Clock(_time(found, closing, last, whole), role, *found.span(), zone)
+        last = Clock(_time(found, closing, last, whole), role, found.start() - padding, found.end(), zone)
         yield last
+
+
+def _in_figures(found: re.Match[str]) -> str:
+    """Such as "7:30" for "half past seven", padded so that the rest of the text stays in place."""
+    word, part = (found["hour"] or found["of"]).lower(), (found["part"] or "").lower()
+    hour = int(word) if word.isdigit() else NUMBER_WORDS.index(word) + 1
+    if part.endswith(" to"):
+        figures = f"{hour - 1 or 12}:45"
+    else:
+        figures = f"{hour}:15" if "quarter" in part else f"{hour}:30" if part or found["thirty"] else str(hour)
+    return figures.rjust(len(found[0]))
 
 
 def _role(found: re.Match[str], before: str) -> Role:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from letout.core.clock import service_day
-from letout.nlp.day_spellings import DAY, NUMBERS, THROUGH, WEEKDAY
+from letout.nlp.day_spellings import DAY, NUMBERS, ORDINALS, THROUGH, WEEKDAY
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -33,7 +33,9 @@ _RECURS = re.compile(rf"\b(?:every|each)(?: other)?(?: {WEEKDAY}(?:,| ?[-&/]| an
 _CLAUSE_END = re.compile(r"[.!?;]+\s|\n")
 # "Sat", "sun" and "wed" are words too.
 _BEFORE_A_DAY = re.compile(
-    r"(?:\b(?:on|till?|until|thru|by|fri|sat|mon|tues?|thu|thurs)\.?,? ?(?:and|[-&/+])? ?)$", re.I
+    r"(?:\b(?:on|till?|until|thru|by|fri|sat|mon|tues?|thu|thurs)\.?,? ?(?:and|[-&/+])? ?"
+    r"|(?:day|night) (?:and|or|[&/+]) )$",
+    re.I,
 )
 _AFTER_A_DAY = re.compile(
     r"\.?,? ?(?:@ ?\d|at \d|\d|night|nite|morning|afternoon|evening|(?:and|[-&/+]) ?s[au][tn]\b)", re.I
@@ -44,8 +46,8 @@ _NAMED_AFTER = re.compile(
     r" (?:night (?:live|fever|lights|raw)|times|telegraph|mail|school|league|show with|show starring)\b", re.I
 )
 _FRACTION = re.compile(
-    r" ?(?:of|off|price|way|hours?|hrs?|mins?|miles?|inch|cups?|tsp|lbs?|stars?|would|time|the|an?|days?|years?|done|full"
-    r"|marathon|sleeves?|people)\b",
+    r" ?(?:of|off|price|way|hours?|hrs?|mins?|miles?|inch|cups?|tsp|lbs?|stars?|would|time|the|an?|days?|years?"
+    r"|done|full|marathon|sleeves?|people)\b",
     re.I,
 )
 _SCORE = re.compile(
@@ -56,6 +58,9 @@ _DATE_CONTEXT = re.compile(
     r"\b(?:on|until|till?|thru|from|to|sale|due|date|tonight|tomorrow|today)[:,]? \(?$|\d ?[-+&] ?$", re.I
 )
 _ORDINAL_OF_A_THING = re.compile(r" (?!(?:at|in|for|and|with|to|so|but|i|we|is|from|if|or|of this month)\b)[a-z]", re.I)
+# "Haven't slept in 3 days" and "the second win in 3 days" are lengths of time.
+_LENGTH_OF_TIME = re.compile(r"\b(?:ha(?:ve|s|d)n['’]?t|first time|second|third|twice|times)\b[^.!?,]*$", re.I)
+_BESIDE = re.compile(r"[ ,(|/&–-]{1,3}| and | to ")
 _JOINS_A_RANGE = re.compile(THROUGH, re.I)
 
 
@@ -83,7 +88,12 @@ def writes_day_first(zone: ZoneInfo) -> bool:
 def named_days(text: str, written: datetime, day_first: bool = False) -> list[Day]:
     """Every single day that the text names, in its order. `written` is local; `day_first` settles "3/11"."""
     days: list[Day] = []
+    last_end = 0
     for found in DAY.finditer(text):
+        is_gloss = _BESIDE.fullmatch(text, last_end, found.start()) and _is_a_gloss(found, days)
+        last_end = found.end()
+        if is_gloss:
+            continue
         try:
             dates = list(_dates(found, written, day_first))
             if dates and days and _JOINS_A_RANGE.fullmatch(text, days[-1].end, found.start()):
@@ -94,6 +104,22 @@ def named_days(text: str, written: datetime, day_first: bool = False) -> list[Da
         is_past = bool(dates and found["weekday"]) and _is_past(found)
         days += [Day(day, *found.span(), is_past, isinstance(day, _Implied)) for day in dates]
     return days
+
+
+def dated_days(text: str, day_first: bool = False) -> list[date]:
+    """The days that a text names whenever it was written, which are those with a year."""
+    early, late = (
+        {day.date for day in named_days(text, datetime(year, 1, 1), day_first) if not day.is_implied}
+        for year in (2050, 2080)
+    )
+    return sorted(early & late)
+
+
+def _is_a_gloss(found: re.Match[str], days: list[Day]) -> bool:
+    """Whether a weekday only repeats the date before it: "March 18 (Fri)", "May 5-6, Thu-Fri"."""
+    if not (days and found["weekday"]) or found["which"] or found["weeks"]:
+        return False
+    return found["weekday"][:3].lower() in {WEEKDAYS[day.date.weekday()] for day in days[-LONGEST_RUN:]}
 
 
 def _continued(first: date, dates: list[date], found: re.Match[str]) -> list[date]:
@@ -121,18 +147,27 @@ def _dates(found: re.Match[str], written: datetime, day_first: bool) -> Iterator
     elif found["weekday"]:
         yield from _weekday(found, today)
     elif count := found["ago"] or found["ahead"] or found["later"]:
+        if found["ahead"] and _LENGTH_OF_TIME.search(found.string[: found.start()][-60:]):
+            return
         step = -1 if found["ago"] else 7 if (found["unit"] or "").lower() == "week" else 1
-        yield today + timedelta(step * int(NUMBERS.get(count.lower(), count)))
+        yield today + timedelta(step * _number(count))
     elif found["feast"]:
         yield _in_likeliest_year(*FEASTS[re.sub("['’]", "", found["feast"].lower())], found, today)
     elif found["iso"]:
         yield date(*map(int, re.split(r"\D", found["iso"])))
+    elif found["ordinal"]:
+        month = MONTHS.index(found["ordinal_month"][:3].lower()) + 1
+        yield _in_likeliest_year(month, ORDINALS.index(found["ordinal"].lower()) + 1, found, today)
     elif found["numeric"]:
         yield from _numeric(found, today, day_first)
     elif found["nth"]:
         yield from _day_of_month(found, today)
     else:
         yield from _with_month(found, today)
+
+
+def _number(count: str) -> int:
+    return int(NUMBERS.get(count.lower(), count))
 
 
 def _is_a_name(found: re.Match[str]) -> bool:
@@ -155,7 +190,9 @@ def _weekday(found: re.Match[str], today: date) -> Iterator[date]:
     weekday = WEEKDAYS.index(name[:3].lower())
     this_week = today + timedelta(weekday - today.weekday())
     coming = _on_or_after(today, weekday)
-    if which in ("next", "nxt"):
+    if found["weeks"]:
+        yield coming + timedelta(weeks=_number(found["weeks"]))
+    elif which in ("next", "nxt"):
         yield this_week + timedelta(7)
     elif which in ("last", "this past"):
         yield (this_week if found["which_week"] else coming) - timedelta(7)

@@ -18,10 +18,10 @@ from letout.nlp.vocabulary import example_titles, phrases_in, priors, types_of_c
 TITLE_WEIGHTS = {"words": 3.5, "hints": 1.2}
 DESCRIPTION_WEIGHTS = {"words": 1.5, "hints": 0.5}
 VENUE_WEIGHTS = {"venues": 3.0}
-# Cinemas and comedy clubs hold little else, while a stadium has its concerts.
-SINGLE_PURPOSE = {"film": 1.5, "comedy": 1.5}
+# Cinemas and comedy clubs hold little else, while a music hall has its comedians.
+SINGLE_PURPOSE = {"film": 1.5, "comedy": 1.5, "concert": -1.0}
 TITLE_MEANING, DESCRIPTION_MEANING = 4.5, 4.5
-TWO_TEAMS, YEAR_OF_RELEASE = 2.0, 3.0
+TWO_TEAMS, YEAR_OF_RELEASE, TOURING_PRODUCTION = 2.0, 3.0, 3.0
 # A bare name at an arena is an act: a match nearly always says that it is one.
 NO_WORD_OF_SPORT = -1.5
 # Halls of these names hold all kinds of things, but seldom a match or a rave.
@@ -35,6 +35,9 @@ LIKE_AN_EXAMPLE = 0.8
 WORDS_OF_A_DESCRIPTION = 12
 
 _TEAMS = re.compile(r"\w\.? (?:vs?\.?|versus) \w", re.I)
+# In a post, bands and teams play too.
+_PLAYING = re.compile(r"(?<!\ba )(?<!the )(?<!new )\bplays?\b", re.I)
+_TOURING = re.compile(r"\((?:touring|national tour)\)", re.I)
 _RELEASED = re.compile(r"\((?:19\d\d|20[012]\d)\)")
 
 
@@ -43,9 +46,8 @@ class Described(NamedTuple):
     description: str = ""
     venue: str = ""
     category: str = ""
-    is_post: bool = (
-        False  # the description is a post, whose words tell as much as a title's and whose drift tells little
-    )
+    # The description is a post, whose words tell as much as a title's and whose drift tells little.
+    is_post: bool = False
 
 
 class Typed(NamedTuple):
@@ -92,7 +94,8 @@ class Typer:
         }
 
     def _log_odds(self, events: Sequence[Described], titles: np.ndarray) -> np.ndarray:
-        odds = np.array([_words(event)[0] for event in events]) + priors() + TITLE_MEANING * self._meaning(titles)
+        odds = np.array([_words(event)[0] for event in events]) + priors()
+        odds += TITLE_MEANING * self._meaning(titles) * [[bool(event.title)] for event in events]
         openings = ["" if event.is_post else opening(event.description) for event in events]
         if told := [at for at, text in enumerate(openings) if text.count(" ") >= WORDS_OF_A_DESCRIPTION]:
             odds[told] += DESCRIPTION_MEANING * self._meaning(self._encoder([openings[at] for at in told]))
@@ -122,8 +125,9 @@ def _words(event: Described) -> tuple[list[float], dict[EventType, str]]:
     description = (
         "" if event.is_post else " ".join([opening(event.description), *LINK.findall(event.description[:2000])])
     )
-    title = event.description.replace(event.venue, "") if event.is_post else event.title
+    title = _PLAYING.sub("", event.description.replace(event.venue, "")) if event.is_post else event.title
     place = event.venue.split(",")[0]
+    speaks_of_sport = False
     for text, weights in (title, TITLE_WEIGHTS), (description, DESCRIPTION_WEIGHTS), (place, VENUE_WEIGHTS):
         repeats: dict[EventType, int] = defaultdict(int)
         for phrase in sorted(set(phrases_in(text, *weights)), key=lambda phrase: (-weights[phrase.list], phrase)):
@@ -131,8 +135,11 @@ def _words(event: Described) -> tuple[list[float], dict[EventType, str]]:
             odds[phrase.type] += weights[phrase.list] / repeats[phrase.type]
             odds[phrase.type] += SINGLE_PURPOSE.get(phrase.type, 0.0) if phrase.list == "venues" else 0.0
             first.setdefault(phrase.type, phrase.words)
-    odds["sports"] += TWO_TEAMS if _TEAMS.search(title) else 0.0 if "sports" in first else NO_WORD_OF_SPORT
+            # A stadium, unlike a rink, has its concerts.
+            speaks_of_sport |= phrase.type == "sports" and phrase.words != "stadium"
+    odds["sports"] += TWO_TEAMS if _TEAMS.search(title) else 0.0 if speaks_of_sport else NO_WORD_OF_SPORT
     odds["film"] += YEAR_OF_RELEASE * bool(_RELEASED.search(event.title))
+    odds["theatre"] += TOURING_PRODUCTION * bool(_TOURING.search(event.title))
     staged = ON_A_STAGE if STAGE.search(place) else {}
     return [value + staged.get(kind, 0.0) for kind, value in odds.items()], first
 

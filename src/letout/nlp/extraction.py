@@ -9,6 +9,8 @@ from zoneinfo import ZoneInfo
 from letout.core.records import Cue, EventType, Post, Status
 from letout.core.settings import Site
 from letout.core.settings.text import TextSettings
+from letout.nlp.cleaning import opening
+from letout.nlp.days import dated_days, writes_day_first
 from letout.nlp.embeddings import Encoder
 from letout.nlp.event_types import Described, Typer
 from letout.nlp.posts import PostReader, Reading
@@ -50,7 +52,7 @@ def extracted(
         if isinstance(text, Post):
             answers.append(_of_post(readings[text], kind, confidence))
         else:
-            answers.append(_of_listing(text, events[text].title, kind, confidence))
+            answers.append(_of_listing(text, events[text].title, kind, confidence, zone))
     return answers
 
 
@@ -74,7 +76,9 @@ def _of_post(reading: Reading, kind: EventType | None, confidence: float | None)
     )
 
 
-def _of_listing(listing: Described, name: str, kind: EventType | None, confidence: float | None) -> Extracted:
+def _of_listing(
+    listing: Described, name: str, kind: EventType | None, confidence: float | None, zone: ZoneInfo
+) -> Extracted:
     notice = listing_status(listing.title, listing.description)
     return Extracted(
         is_event=read_title(listing.title).ticket != "extra",
@@ -83,6 +87,7 @@ def _of_listing(listing: Described, name: str, kind: EventType | None, confidenc
         type_confidence=confidence,
         venue=listing.venue or None,
         status=notice.status if notice else "scheduled",
+        dates=tuple(dated_days(f"{listing.title}\n{opening(listing.description)}", writes_day_first(zone))),
         performers=performers(name, kind == "sports"),
         cues=tuple(stated_cues(listing.title)),
     )

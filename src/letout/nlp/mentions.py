@@ -72,8 +72,9 @@ class Subjects:
         there = [subject for subject in self._by_day.get(when.day, ()) if _is_there(subject, reading)]
         best = max((subject.named_by(reading) for subject in there), default=0)
         if best:
-            return _at_the_time([subject for subject in there if subject.named_by(reading) == best], when, reading)
-        has_act = reading.title and not _is_a_cause(reading.title, reading.text)
+            named = [subject for subject in there if subject.named_by(reading) == best]
+            return _at_the_time([s for s in named if not _is_another_show(s, reading, when)], when, reading)
+        has_act = reading.performers and not _is_a_cause(reading.performers[0], reading.text)
         if not (reading.site and reading.is_event) or (has_act and (reading.notice or _NEWS.search(reading.text))):
             return []
         there = [subject for subject in there if not _is_next_door(subject, reading)]
@@ -101,6 +102,12 @@ class Subjects:
 def _is_a_cause(name: str, text: str) -> bool:
     """Such as "cancelled due to Storm Jonas"."""
     return bool(re.search(rf"(?i)(?:due to|because of|owing to)\b.*{re.escape(name)}", text))
+
+
+def _is_another_show(subject: Subject, reading: Reading, when: When) -> bool:
+    """Whether the post announces several shows that day, and this unlisted event is another of them."""
+    starts = {other.start for other in reading.coming}
+    return not subject.is_listed and subject.event.start != when.start and subject.event.start in starts
 
 
 def _is_next_door(subject: Subject, reading: Reading) -> bool:
@@ -165,7 +172,7 @@ def _undated(subjects: Subjects, reading: Reading) -> list[Subject]:
     if not (reading.site or reading.is_event or reading.cues):
         return []
     found = subjects.next_named(reading)
-    if found or not (reading.is_official and reading.notice and reading.clocks and not reading.title):
+    if found or not (reading.is_official and reading.notice and reading.clocks and not reading.performers):
         return found
     # "Show pushed to 9" is of today's.
     return subjects.on(When(reading.written, False, None, None, "", Day(reading.written.date(), 0, 0)), reading)
@@ -186,6 +193,7 @@ def _can_add(reading: Reading) -> bool:
 def _unlisted(reading: Reading, when: When) -> Event:
     assert reading.title
     key = f"{reading.site} {when.day} {' '.join(_name_words(reading.title))}"
+    key += "+" * sum(other.day == when.day and other.start < when.start for other in reading.coming)
     return Event(
         reading.title,
         when.start,

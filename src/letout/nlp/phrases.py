@@ -19,10 +19,11 @@ LISTS = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encodin
 WORDS = {name: [phrase.strip() for phrase in listed.split(",")] for name, listed in LISTS.items()}
 CUES = ("event", "outing", "broadcast", "business")
 HALLS, NOT_NAMES, OPENERS = (frozenset(WORDS[name]) for name in ("halls", "not_names", "openers"))
-JOINERS = frozenset({"of", "the", "and", "&", "de", "la", "-", "'s", "’s", "+", "n"})
+JOINERS = frozenset({"of", "the", "and", "&", "on", "de", "la", "-", "'s", "’s", "+", "n"})
 LEADS_TO_A_PLACE = frozenset(
     {"at", "@", "to", "outside", "near", "from", "in", "plays", "playing", "play", "headlines"}
 )
+SEPARATORS = frozenset({",", "|", "-", "–", "—", "/", ":", "•", "¦"})
 LONGEST_NAME = 7
 
 Mark = tuple[str, int, int, str]  # a label, where it starts and ends, and the configured name that it stands for
@@ -34,7 +35,7 @@ class Phrases:
         infixes = [*self._nlp.Defaults.infixes, r"[¦|!?()]+", r"(?<=\w)[#@]"]
         self._nlp.tokenizer.infix_finditer = compile_infix_regex(infixes).finditer
         self._phrases = PhraseMatcher(self._nlp.vocab, attr="LOWER")
-        for label in (*CUES, "before_act", "after_act"):
+        for label in (*CUES, "before_act", "after_act", "happening"):
             self._phrases.add(label, [self._nlp.make_doc(phrase) for phrase in WORDS[label]])
         self._venues = {_squashed(name): name for name in venues}
         self._short = {short: name for name in self._venues.values() if (short := _short_form(name))}
@@ -58,6 +59,9 @@ class Phrases:
         yield from (("venue", span.start_char, span.end_char, span.label_) for span in own)
         for span in (*places, *(cue for cue in cues if not any(_overlap(cue, hall) for hall in halls))):
             yield span.label_, span.start_char, span.end_char, ""
+        for span in filter_spans(span for span in phrases if span.label_ == "happening"):
+            if not any(_overlap(span, hall) for hall in halls):
+                yield "happening", doc[span.start - _is_qualified(span)].idx, span.end_char, ""
         before = {span.end for span in phrases if span.label_ == "before_act"}
         after = {span.start for span in phrases if span.label_ == "after_act"}
         names = list(_names(doc, {token.i for span in (*own, *places) for token in span}))
@@ -72,7 +76,9 @@ class Phrases:
             if shape.label_ == "at":
                 end = _name_end(doc, shape.end, frozenset({"of", "the", "'s", "’s", "&"}))
                 if end > shape.end and not any(token.lower_ in HALLS for token in doc[shape.end + 1 : end]):
-                    yield Span(doc, shape.end, end, "at")
+                    # "At the Forum" is a name, though "at the Mall" may not be.
+                    is_hall = end == shape.end + 1 and doc[shape.end].lower_ in WORDS["lone_halls"]
+                    yield Span(doc, shape.end, end, "hall" if is_hall else "at")
             elif (start := _hall_start(shape[0])) is not None:
                 end = shape.end
                 if end + 1 < len(doc) and doc[end].lower_ in ("of", "for"):
@@ -127,6 +133,11 @@ def _means_the_venue(span: Span, cues: set[str]) -> bool:
     return is_place and ("event" in cues or ("outing" in cues and "business" not in cues))
 
 
+def _is_qualified(happening: Span) -> bool:
+    """Whether the word before belongs to its name, as in "climate march"."""
+    return happening.start > 0 and (word := happening[0].nbor(-1)).is_alpha and not word.is_stop
+
+
 def _is_tag(token: Token) -> bool:
     return token.text.startswith("@") or (token.i > 0 and token.nbor(-1).text == "#") or not token.text[1:].islower()
 
@@ -163,6 +174,8 @@ def _hall_start(head: Token) -> int | None:
         start -= 1
     while start < head.i and not _is_name_word(doc[start]):
         start += 1
+    if start < head.i and (first := _before_of(doc, start)) is not None:
+        start = first
     if start == head.i and head.lower_ in WORDS["plain_halls"]:
         while start > max(0, head.i - 3) and doc[start - 1].is_alpha and not doc[start - 1].is_stop:
             start -= 1
@@ -170,7 +183,17 @@ def _hall_start(head: Token) -> int | None:
     is_led_to = bool(before) and before[-1] in ("at", "@")
     is_sure = head.lower_ in WORDS["plain_halls"] and _is_name_word(doc[start])
     is_likely = bool(before) and before[-1] in LEADS_TO_A_PLACE and head.text[0].isupper()
-    return start if start < head.i and (is_led_to or is_sure or is_likely) else None
+    is_an_item = (
+        bool(before) and before[-1] in SEPARATORS and head.text[0].isupper() and head.lower_ in WORDS["lone_halls"]
+    )
+    return start if start < head.i and (is_led_to or is_sure or is_likely or is_an_item) else None
+
+
+def _before_of(doc: Doc, start: int) -> int | None:
+    """The earlier start of a name such as "at the Princess of Wales Theatre"."""
+    first = start - 2
+    is_joined = first > 0 and doc[start - 1].lower_ == "of" and _is_name_word(doc[first])
+    return first if is_joined and doc[first - 1].lower_ in ("at", "@", "the") else None
 
 
 def _names(doc: Doc, taken: set[int]) -> Iterator[Span]:

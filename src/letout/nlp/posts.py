@@ -14,17 +14,18 @@ from letout.core.clock import service_day
 from letout.core.records import Cue, Post
 from letout.core.settings import Site
 from letout.nlp.cleaning import LINK, folded, plain_text
-from letout.nlp.clocks import Clock
+from letout.nlp.clocks import BLANK, Clock
 from letout.nlp.days import named_days, writes_day_first
 from letout.nlp.event_types import Described
 from letout.nlp.models import answers
-from letout.nlp.schedule import BLANK, When, on_the_day_written, schedule
+from letout.nlp.schedule import When, on_the_day_written, schedule
 from letout.nlp.status import Notice, stated_cues, stated_status
 
 LONGEST_POST = 2000
 # An announcement needs a day to come, and this many points.
 POINTS_NEEDED = 4
 POINTS = {"venue": 3, "hall": 3, "at": 1, "event": 3, "outing": 1, "act": 0.5, "clock": 1, "broadcast": -2}
+POINTS |= {"cue": 1, "happening": 1, "fixture": 2}
 MOST_NAMES_ASKED = 3
 FURTHEST_AHEAD = timedelta(days=550)
 _MAY_NAME_A_PLACE = re.compile(
@@ -133,7 +134,10 @@ class PostReader:
         }
         kinds = dict(zip(unclear, self._ask("entities", self._ner, unclear.values()), strict=True))
         for at in {at for at, _ in unclear}:
-            known = [_as_recognised(mark, kinds[at, mark]) if (at, mark) in kinds else mark for mark in marks[at]]
+            known = [
+                _as_recognised(mark, unclear[at, mark], kinds[at, mark]) if (at, mark) in kinds else mark
+                for mark in marks[at]
+            ]
             readings[at] = self._marked(readings[at], known)
         return readings
 
@@ -172,16 +176,19 @@ class PostReader:
             (mark for mark in halls if re.search(r"(?i)(?:at|@) (?:the )?$", text[: mark.start])), first.get("hall")
         )
         site = named or (speaker if hall is None or reading.notice else None)
-        signs = {*first, *(["clock"] if reading.clocks else []), *(["venue"] if site else [])}
-        signs |= {"day"} if reading.coming else set()
-        is_event = _is_event(reading, signs)
-        place = hall or (first.get("at") if is_event or reading.dates else None)
-        acts = _acts(text, marks) if is_event else []
-        performers = tuple(dict.fromkeys(text[act.start : act.end] for act in acts))
+        acts, cues = _acts(text, marks), stated_cues(text)
         is_fixture = len(acts) > 1 and _FIXTURE.fullmatch(text, acts[0].end, acts[1].start)
+        others: dict[str, object] = {"clock": reading.clocks, "day": reading.coming, "venue": site, "cue": cues}
+        others["fixture"] = is_fixture and "at" in first
+        is_event = _is_event(reading, {*first, *(sign for sign, is_there in others.items() if is_there)})
+        place = hall or (first.get("at") if is_event or reading.dates else None)
+        performers = tuple(dict.fromkeys(text[act.start : act.end] for act in acts if is_event))
+        title = " vs ".join(performers[: 2 if is_fixture else 1])
+        if is_event and not title and (happening := first.get("happening")):
+            title = text[happening.start].upper() + text[happening.start + 1 : happening.end]
         return replace(
             reading,
-            cues=stated_cues(text),
+            cues=cues,
             is_event=is_event,
             dates=tuple(sorted({*reading.dates, *(when.named.date for when in reading.times if is_event)})),
             venue=site.name if site else text[place.start : place.end] if place else None,
@@ -190,7 +197,7 @@ class PostReader:
             is_official=site is not None and site is speaker,
             other_hall=hall,
             performers=performers,
-            title=" vs ".join(performers[:2]) if is_fixture else performers[0] if performers else None,
+            title=title or None,
         )
 
 
@@ -225,9 +232,9 @@ def _unclear(reading: Reading, marks: Sequence[Mark]) -> list[Mark]:
     return places[:1] + names[:MOST_NAMES_ASKED]
 
 
-def _as_recognised(mark: Mark, entities: Sequence[Mark]) -> Mark:
+def _as_recognised(mark: Mark, name: str, entities: Sequence[Mark]) -> Mark:
     kinds = {entity.label for entity in entities}
     if mark.label == "at":
-        # "Mad at Kanye West" names no place.
-        return mark._replace(label="entity") if kinds == {"PER"} else mark
+        # "Mad at Kanye West" names no place, but many a club goes by a surname.
+        return mark._replace(label="entity") if kinds == {"PER"} and " " in name else mark
     return mark._replace(label="entity") if kinds - {"LOC"} else mark._replace(label="location" if kinds else "name")

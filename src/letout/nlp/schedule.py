@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 from letout.core.clock import service_day
-from letout.nlp.clocks import EVENING, Clock, named_clocks
+from letout.nlp.clocks import BLANK, EVENING, Clock, named_clocks
 from letout.nlp.days import Day
 
-BLANK = "¦"
 _ON_SALE = re.compile(
     r"\b(?:on[- ]?sale|pre-?sales?|sale (?:starts|begins|opens|ends)|(?:tickets?|tix) (?:\w+ ){0,2}?"
     r"(?:drop|go live|released?|out|available(?= from))|deadline|(?:register|rsvp|enter|book|buy|apply) (?:by|before)"
@@ -20,6 +20,7 @@ _ON_SALE = re.compile(
 _SALE_AFTER = re.compile(
     r"(?:['’]s)? (?:pre-?sale|on-?sale)\b|,? (?:tickets|tix) (?:go|are|will be) on[- ]?sale\b", re.I
 )
+_AND = re.compile(r",? ?(?:&|\+|and) ?(?:at )?|, ", re.I)
 
 
 class When(NamedTuple):
@@ -62,7 +63,7 @@ def schedule(text: str, days: Sequence[Day], written: datetime) -> Schedule:
         return not is_sale and not (after and (opens_clause or "tickets" not in after[0].lower()))
 
     days, clocks = [day for day in days if is_of_event(day) and not day.is_past], list(filter(is_of_event, clocks))
-    times = [_when(text, day, _clocks_of(day, days, clocks), written) for day in days]
+    times = [_when(text, day, show, written) for day in days for show in _shows(text, _clocks_of(day, days, clocks))]
     return Schedule(list({when.start: when for when in times[::-1]}.values())[::-1], clocks, rest)
 
 
@@ -75,6 +76,13 @@ def _clocks_of(day: Day, days: Sequence[Day], clocks: Sequence[Clock]) -> Sequen
         return [clock for clock in clocks if floor < clock.start < day.start] or clocks
     ceiling = min((other.start for other in days if other.start > day.start), default=clocks[-1].end)
     return [clock for clock in clocks if day.start < clock.start < ceiling] or clocks
+
+
+def _shows(text: str, clocks: Sequence[Clock]) -> list[Sequence[Clock]]:
+    """The clocks of each show in a day: "2pm & 8pm" are two."""
+    if len(clocks) > 1 and all(_AND.fullmatch(text, first.end, second.start) for first, second in pairwise(clocks)):
+        return [[clock] for clock in clocks]
+    return [clocks]
 
 
 def starting_clock(clocks: Sequence[Clock]) -> Clock | None:
@@ -104,6 +112,7 @@ def _when(text: str, day: Day, clocks: Sequence[Clock], written: datetime) -> Wh
     is_imminent = timedelta(0) <= start - written < timedelta(hours=4)
     if clock.time.hour < 5 and follows_evening and not is_imminent:
         start += timedelta(1)
-    if end and end <= start:
-        end += timedelta(1)
-    return When(start, True, doors if clock.role != "doors" else start, end, f"{words} {clock_words}", day)
+    # The doors open in the hours before the start, and the end comes in those after it, whatever their dates.
+    doors = start - gap if doors and (gap := (start - doors) % timedelta(1)) < timedelta(hours=12) else None
+    end = start + gap if end and (gap := (end - start) % timedelta(1)) else None
+    return When(start, True, doors, end, f"{words} {clock_words}", day)
