@@ -161,7 +161,7 @@ def test_when_slots_have_another_length_then_they_follow_the_local_clock(tmp_pat
     [
         *("2024-01-25T19:35", "2024-01-25 19:35:10.250", "2024-01-26T00:35:00Z", "2024-01-25 19:35:00-05:00"),
         *("01/25/2024 07:35:00 PM", "25.01.2024 19:35", "1/25/24 19:35", "25 Jan 2024 19:35", "2024/01/25 19:35"),
-        *("1706229300", "1706229300000", "January 25, 2024 7:35 pm"),
+        *("1706229300", "1706229300000", "45316.8125", "January 25, 2024 7:35 pm"),
     ],
 )
 def test_when_times_are_spelled_another_way_then_the_slot_is_the_same(tmp_path, time):
@@ -229,8 +229,10 @@ def test_when_a_radius_is_asked_of_zones_then_the_error_names_the_zones_to_use(t
         (b"time,lon,lat\nteatime,-73.99,40.75\n", '"teatime" is not a time'),
         (b"time,lon,lat\n2024-01-25,-73.99,40.75\n", "days but no times"),
         (b"time,fare\n2024-01-25 19:00,12\n", "no column for pickup_longitude"),
+        (b"time,lon,lat\n2024-01-25 19:00,987000,212000\n", '"987000" is not a longitude'),
+        (b"time,lon,lat\n2024-01-25 19:00,(73.99),40.75\n", "is not a longitude"),
     ],
-    ids=["empty", "parquet", "gzip", "times", "days", "places"],
+    ids=["empty", "parquet", "gzip", "times", "days", "places", "feet", "brackets"],
 )
 def test_when_a_file_cannot_be_counted_then_the_error_names_it_and_the_cause(tmp_path, content, message):
     (path := tmp_path / "bad.csv").write_bytes(content)

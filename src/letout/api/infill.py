@@ -23,6 +23,7 @@ from letout.readers.polygons import zone_key
 from letout.store.root import Store
 
 LEAST_ZONES, LEAST_SLOTS = 2, 14
+MOST_AHEAD = 48
 # In units of the usual distance between measured zones.
 FARTHEST = 4
 
@@ -58,6 +59,8 @@ def infill(
     """
     if not (timezone or project):
         raise InputError("without a letout.toml, name the local time zone, as in --timezone America/New_York")
+    if not 0 <= ahead <= MOST_AHEAD:
+        raise InputError(f"ahead must be from 0 to {MOST_AHEAD} slots")
     zone = project.settings.zone if project and not timezone else zone_named(timezone or "")
     now, given = local_time(as_of, zone), project.settings.infill if project else InfillSettings()
     polygons = ZoneFile(path=Path(zone_file), crs=crs) if zone_file else given.zone_file
@@ -96,7 +99,7 @@ def _hidden(truth: pd.DataFrame, hide: Sequence[str | int]) -> np.ndarray:
     keys, measured = truth.columns.map(zone_key), truth.notna().any().to_numpy()
     for name in hide:
         if zone_key(name) not in keys[measured]:
-            raise InputError(f'cannot hide "{name}": no zone of that id has counts')
+            raise InputError(f'cannot hide "{name}": no zone of that id has both counts and a polygon')
     return np.asarray(keys.isin([zone_key(name) for name in hide]))
 
 

@@ -103,4 +103,4 @@ def write_patterns(found: Patterns, out: str | Path) -> list[Path]:
 
 def _events(project: Project, site: Site) -> Sequence[Event]:
     now = local_time(None, project.settings.zone)
-    return load_catalogue(project.settings, site, project.store, now).calendar_at(now).events
+    return load_catalogue(project.settings, site, project.store, now).events_at(now)

@@ -46,6 +46,7 @@ def count(
     for (end, reason), rows in result.dropped.groupby(["end", "reason"], sort=False):
         where = Path(rows["file"].iloc[0]).name if len(rows) == 1 else counted(len(rows), "file")
         echo(f"  dropped {counted(rows['trips'].sum(), NOUNS[end])}: {reason} ({where})")
-    for name, totals in result.table.groupby("site", sort=False)[["pickups", "dropoffs"]].sum().astype(int).iterrows():
-        echo(f"{name}: {counted(totals['pickups'], 'pickup')}, {counted(totals['dropoffs'], 'drop-off')}")
+    for name, rows in result.table.groupby("site", sort=False):
+        recorded = [end for end in ("pickup", "dropoff") if rows[f"{end}s"].notna().any()]
+        echo(f"{name}: " + ", ".join(counted(int(rows[f"{end}s"].sum()), NOUNS[end]) for end in recorded))
     echo(f"Wrote {out / 'counts.csv'} and {out / 'dropped.csv'}")

@@ -27,7 +27,7 @@ def infill(
     first_day: Annotated[str | None, Option("--from", metavar="DAY", help="The first day to use.")] = None,
     last_day: Annotated[str | None, Option("--to", metavar="DAY", help="The last day to use, included.")] = None,
     as_of: AsOf = None,
-    ahead: Annotated[int, Option(min=0, max=48, metavar="N", help="Also predict this many slots after the last.")] = 0,
+    ahead: Annotated[int, Option(metavar="N", help="Also predict this many slots after the last.")] = 0,
     timezone: Timezone = None,
     day_first: DayFirst = None,
 ) -> None:

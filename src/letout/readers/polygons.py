@@ -29,7 +29,7 @@ Feature = tuple[dict[str, Any], dict[str, Any] | None]  # properties, geometry
 
 def zone_key(given: object) -> str:
     """One spelling for a zone's id: 7, 7.0 and "007" are the same zone, as are "Soho" and "SOHO"."""
-    text = str(given).strip()
+    text = " ".join(str(given).split())
     number = re.fullmatch(r"0*(\d+)(?:[.,]0*)?", text)
     return number[1] if number else text.casefold()
 
@@ -188,4 +188,4 @@ def _fullest(rows: list[dict[str, Any]], words: bool) -> str | None:
 
 def _label(row: dict[str, Any], key: str | None) -> str:
     value = row.get(key) if key else None
-    return "" if value is None else str(value).strip().removesuffix(".0")
+    return "" if value is None else " ".join(str(value).split()).removesuffix(".0")

@@ -28,12 +28,15 @@ def crowds(site: str, trips: pd.DataFrame, events: Sequence[Event], hours: pd.Da
     windows = [(event.type or "other", _windows(event)) for event in events if event.goes_ahead]
     busy = np.array([(own["from"][0], own["to"][1]) for _, own in windows], "datetime64[ns]").reshape(-1, 2)
     covered = set(hours)
+    # Beyond the calendar's first and last days, events are unknown, not absent.
+    days = sorted(pd.Timestamp(event.start.date()) for event in events)
 
     def is_covered(window: Window) -> bool:
         return window[0].floor("h") in covered and window[1].ceil("h") - HOUR in covered
 
     def is_ordinary(window: Window) -> bool:
-        return is_covered(window) and not ((busy[:, 0] < window[1]) & (busy[:, 1] > window[0])).any()
+        listed = days[0] <= window[0] < days[-1] + DAY
+        return listed and is_covered(window) and not ((busy[:, 0] < window[1]) & (busy[:, 1] > window[0])).any()
 
     def ordinary_windows(window: Window) -> list[Window]:
         for shifts in (SAME_WEEKDAYS, NEARBY_DAYS):

@@ -43,4 +43,4 @@ def frequent_flows(sequences: Mapping[Pattern, float], names: Sequence[str], min
         for pattern, trips in sorted(patterns.items(), key=lambda item: (-item[1], item[0]))
         if len(pattern) > 1 and all(here != there for here, there in pairwise(pattern))
     ]
-    return pd.DataFrame(rows, columns=["districts", "trips", "support"])
+    return pd.DataFrame(rows, columns=["districts", "trips", "support"]).astype({"trips": int, "support": float})

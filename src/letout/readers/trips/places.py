@@ -91,7 +91,7 @@ def _zones_to_use(site: Site, area: Area, trips: Path) -> str:
         )
     zones = read_zones(file)
     shared = shapely.area(shapely.intersection(zones.shapes, area.outline)) / area.outline.area
-    near = [at for at in np.argsort(-shared) if shared[at] > 0]
+    near = [at for at in np.argsort(-shared) if shared[at] >= 0.01]
     if not near:
         return f"Give the site zones = [...]; it lies in none of those of {file.path}"
     ids = ", ".join(zones.ids[at] if zones.ids[at].isdigit() else f'"{zones.ids[at]}"' for at in near)

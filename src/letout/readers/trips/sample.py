@@ -96,6 +96,8 @@ def _add_file(
             rows = rows[usable[rows]]
             drawn.add(trips.iloc[rows].assign(from_site=np.isin(rows, leaving), to_site=np.isin(rows, coming)))
     file.check_times(total, untimed)
+    if file.has_points and not steps:
+        file.check_points()
     if steps and seen.setdefault(checksum, file.path) != file.path:
         sample.notes.append(f"{file.path.name} was left out: it has the same trips as {seen[checksum].name}")
         return

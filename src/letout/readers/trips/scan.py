@@ -113,10 +113,7 @@ class TripFile:
                 fields |= {f"{end}_{axis}": self._degrees(end, axis) for axis in ("longitude", "latitude")}
             if zones and f"{end}_zone" in self._at:
                 fields[f"{end}_zone"] = self._column(f"{end}_zone")
-        rows = self._rows.all
-        if self.has_paths:
-            rows = rows.select(f"*, TRY_CAST({self._column('polyline')} AS DOUBLE[][]) AS path")
-        selected = rows.select(", ".join(f"{sql} AS {name}" for name, sql in fields.items()))
+        selected = self._with_paths().select(", ".join(f"{sql} AS {name}" for name, sql in fields.items()))
         for batch in selected.to_arrow_reader(BATCH_ROWS):
             yield Batch({end: _ends(batch, end) for end in self.ends}, batch["path"] if "path" in fields else None)
 
@@ -135,6 +132,23 @@ class TripFile:
                     f'{self.path}, {self._header("pickup_time")}: "{example[0][0][:60]}" is not a time from 1990 '
                     "to 2099. Write times as 2016-03-10 19:30:00, or name another column as pickup_time"
                 )
+
+    def check_points(self) -> None:
+        """For a file in which no trip has a place: blank coordinates are dropped, but others are a mistake."""
+        for axis, most in (("longitude", 180), ("latitude", 90)):
+            role = f"pickup_{axis}" if f"pickup_{axis}" in self._at else "polyline"
+            text = f"CAST({self._column(role)} AS VARCHAR)"
+            bad = f"regexp_matches({text}, '[1-9]') AND abs({self._degrees('pickup', axis)}) > {most}"
+            if example := self._with_paths().filter(bad).select(text).limit(1).fetchall():
+                raise InputError(
+                    f'{self.path}, {self._header(role)}: "{example[0][0][:60]}" is not a {axis}. '
+                    "Write coordinates in degrees, such as -73.9754"
+                )
+
+    def _with_paths(self) -> duckdb.DuckDBPyRelation:
+        if not self.has_paths:
+            return self._rows.all
+        return self._rows.all.select(f"*, TRY_CAST({self._column('polyline')} AS DOUBLE[][]) AS path")
 
     def _header(self, role: str) -> str:
         return self._rows.headers[self._at[role]].strip()

@@ -58,14 +58,14 @@ class _EndCounter:
         self.dropped: Counter[str] = Counter()
         self.anywhere, self.by_place = _Histogram(), [_Histogram() for _ in places]
         self.checksum = 0
-        self._matcher, self._by_point = Matcher(places), isinstance(places[0], Area)
+        self._matcher, self.by_point = Matcher(places), isinstance(places[0], Area)
         self._seconds = int(grain.total_seconds())
 
     def add(self, ends: Ends) -> None:
         timed = ends.timed
-        usable = timed & (ends.on_globe if self._by_point else ends.zone >= 0)
+        usable = timed & (ends.on_globe if self.by_point else ends.zone >= 0)
         timed_count, placed_count = np.count_nonzero(timed), np.count_nonzero(usable)
-        if self._by_point:
+        if self.by_point:
             usable &= ~ends.at_zero
         self.dropped[NO_TIME] += len(timed) - int(timed_count)
         self.dropped[NO_PLACE] += int(timed_count - placed_count)
@@ -77,7 +77,7 @@ class _EndCounter:
             self.by_place[at].add(steps[rows[usable[rows]]])
 
     def _place_checksum(self, ends: Ends, usable: np.ndarray) -> int:
-        if self._by_point:
+        if self.by_point:
             return int(((ends.longitude + ends.latitude)[usable] * 1e5 + 0.123).astype(np.int64).sum())
         return int(np.array([crc32(key.encode()) for key in ends.zone_keys], np.int64)[ends.zone[usable]].sum())
 
@@ -107,6 +107,8 @@ def _tallies(
 ) -> list[Tally]:
     file.check_times(trips, counters["pickup"].dropped[NO_TIME])
     broken = file.broken_rows()
+    if counters["pickup"].by_point and not len(counters["pickup"].anywhere.totals()[0]):
+        file.check_points()
     dropped = [("both", "broken row", broken)]
     coverage = Coverage([])
     counts: list[dict[str, pd.Series]] = [{} for _ in counters["pickup"].by_place]

@@ -14,6 +14,7 @@ from letout.readers.trips.formats import Rows
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d+)?)?")
 _WITH_OFFSET = re.compile(_ISO.pattern + r" ?(Z|UTC|[+-]\d\d(:?\d\d)?)")
 _EPOCH = re.compile(r"\d{9,10}(\.\d+)?|\d{12,13}|\d{15,16}|\d{18,19}")
+_SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")  # a spreadsheet's days, in which 1970 begins at 25569
 _TWO_NUMBERS_FIRST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d")
 _DAY_ALONE = re.compile(r"\w+[-/. ]+\w+[-/., ]+\d+|\d{8}")
 _CLOCKS = (" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", " %I:%M:%S%p", " %I:%M%p", " %H:%M:%S.%f", "")
@@ -51,6 +52,9 @@ def time_column(rows: Rows, column: str, day_first: bool | None, where: str) -> 
         return TimeColumn(
             f"TRY_CAST(floor(TRY_CAST({text} AS DOUBLE) / {1000 ** ((digits - 9) // 3)}) AS BIGINT)", True
         )
+    if mostly(_SERIAL):
+        serial = f"TRY_CAST(replace({text}, ',', '.') AS DOUBLE)"
+        return TimeColumn(f"TRY_CAST(({serial} - 25569) * 86400 AS BIGINT)", False, not all(map(str.isdigit, sample)))
     days: tuple[str, ...] = _PLAIN_DAYS
     if any(map(_TWO_NUMBERS_FIRST.match, sample)):
         if day_first is None:
