@@ -32,8 +32,13 @@ def posterior(draws: Draws, excess: np.ndarray, sigma: np.ndarray, chains: int) 
             cells, curves = places[event], draws.curves[event]
             weights = (heat[event] * precision[cells]).astype(np.float32)
             own = left[:, cells] + curves[chosen[event]]
-            fit = (own.astype(np.float32) * weights) @ curves.T - curves**2 @ weights / 2
-            odds = np.cumsum(np.exp(fit - fit.max(axis=1, keepdims=True)), axis=1)
-            chosen[event] = (odds < random.random((chains, 1), np.float32) * odds[:, -1:]).sum(axis=1)
+            chosen[event] = redrawn(curves, own, weights, random)
             left[:, cells] = own - curves[chosen[event]]
     return chosen
+
+
+def redrawn(curves: np.ndarray, own: np.ndarray, weights: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """One Gibbs step: each chain picks among an event's `curves`, by how they fit the demand left as its `own`."""
+    fit = (own.astype(np.float32) * weights) @ curves.T - curves**2 @ weights / 2
+    odds = np.cumsum(np.exp(fit - fit.max(axis=1, keepdims=True)), axis=1)
+    return (odds < random.random((len(own), 1), np.float32) * odds[:, -1:]).sum(axis=1)

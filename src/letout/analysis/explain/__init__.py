@@ -1,0 +1,1 @@
+"""Unusual demand, found in hindsight and shared among its causes."""
