@@ -115,11 +115,41 @@ def test_when_a_lookalike_account_cancels_then_it_is_a_stranger(understander):
         ("Tonight's Wilco show is cancelled", "scheduled", "03-11 20:00"),
         ("Tomorrow's show is cancelled", "scheduled", "03-11 20:00"),
         ("Tonight's after party is cancelled", "scheduled", "03-11 20:00"),
+        ("Muse have had to pull out of tonight's show", "cancelled", "03-11 20:00"),
+        ("All events on Friday and Saturday are cancelled due to the storm", "cancelled", "03-11 20:00"),
+        ("Tonight's show will now start at 9pm", "moved", "03-11 21:00"),
+        ("Doors for Muse are delayed until 7:30 tonight", "moved", "03-11 20:00"),
+        ("Support act Wolf Alice has cancelled tonight. Muse will play a longer set.", "scheduled", "03-11 20:00"),
+        ("Parking for tonight's Muse show is sold out", "scheduled", "03-11 20:00"),
+        ("Win tickets to Muse! Contest closes Sunday at midnight.", "scheduled", "03-11 20:00"),
+        ("Muse tickets make a fine gift for Sunday", "scheduled", "03-11 20:00"),
+        ("Throwback Thursday: Prince at Barclays Center", "scheduled", "03-11 20:00"),
     ],
 )
 def test_when_the_venue_posts_a_change_then_it_overrides_the_calendar(understander, text, status, start):
     (event,) = understander.events([listing("Muse")], [post(text, VENUE, "03-11 10:00")])
     assert (event.status, event.start) == (status, at(start))
+
+
+def test_when_the_venue_cancels_the_weekend_then_saturday_and_sunday_are_off(understander):
+    shows = [listing("Circus", f"03-{day} 19:00") for day in (10, 12, 13, 14)]
+    events = understander.events(shows, [post("All events this weekend are cancelled", VENUE)])
+    assert [event.goes_ahead for event in events] == [True, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "author", "expected"),
+    [
+        ("Coming up: 3/18 Wilco, 3/19 Lorde. Tickets at the link", VENUE, [("Wilco", 18), ("Lorde", 19)]),
+        ("Fri 3/18 - Wilco, 8pm\nSat 3/19 - Lorde w/ Mitski, 7pm\nTix in bio", VENUE, [("Wilco", 18), ("Lorde", 19)]),
+        ("Wilco, March 18. Doors 7pm. Tickets here", VENUE, [("Wilco", 18)]),
+        ("Wilco tour: 3/18 Barclays Center, 3/19 TD Garden, 3/21 Montreal", "fan", [("Wilco", 18)]),
+        ("Wilco at Terminal 5 on 3/18, Lorde at Terminal 5 on 3/19. Got tix!", "fan", [("Wilco", 18), ("Lorde", 19)]),
+        ("Wilco at Barclays Center on March 18, and again March 19", "fan", [("Wilco", 18), ("Wilco", 19)]),
+    ],
+)
+def test_when_a_post_lists_days_then_each_keeps_its_own_act_and_venue(understander, text, author, expected):
+    assert [(event.title, event.start.day) for event in understander.events([], [post(text, author)])] == expected
 
 
 def test_when_the_venue_cancels_the_matinee_then_the_evening_show_stays(understander):

@@ -27,7 +27,7 @@ _IN_WORDS = re.compile(
     rf"|(?P<hour>{'|'.join(NUMBER_WORDS)})(?P<thirty>[ -]thirty)?)\b(?! (?:of|point|time))",
     re.I | re.A,
 )
-_LINK_WORDS = r"(?: (?:is|are|will|now|opens?|starts?|begins?|time|at|from))*(?: ?[:@-])? ?$"
+_LINK_WORDS = r"(?: (?:is|are|will|now|still|opens?|starts?|begins?|time|at|from))*(?: ?[:@-])? ?$"
 _DOORS = re.compile(rf"\b(?:doors?|gates?|drs){_LINK_WORDS}", re.I)
 _SHOW = re.compile(
     r"\b(?:show(?:time)?|music|start(?:s|ing)?|begins?|kick(?:s|ing)?[- ]?off|ko|tip[- ]?off|first pitch|puck drops?"
@@ -35,6 +35,7 @@ _SHOW = re.compile(
     r"|\b(?:pushed|moved|delayed|bumped|put|brought|rescheduled|postponed)(?: back| up| forward)? (?:to|until|till?) $",
     re.I,
 )
+_DOORS_DELAYED = re.compile(r"\b(?:doors|gates)\b(?:(?!show|start)[^.!?,;\d])*(?:ed|back) (?:to|until|till?) $", re.I)
 _END = re.compile(r"\b(?:until|till?|ends?(?: at)?|curfew:?|over by) $", re.I)
 _AT = re.compile(r"(?:\bat|@|\bfrom|\baround) ?$", re.I)
 _A_DAY = re.compile(rf"{BLANK}(?: (?:morning|afternoon|evening|night))?,? $", re.I)
@@ -102,6 +103,8 @@ def _in_figures(found: re.Match[str]) -> str:
 
 
 def _role(found: re.Match[str], before: str) -> Role:
+    if _DOORS_DELAYED.search(before):
+        return "doors"
     after = _ROLE_AFTER.match(found.string, found.end())
     # In "7 doors 8 show", the word before the 8 belongs to the 7.
     if after and (

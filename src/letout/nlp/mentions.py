@@ -12,6 +12,7 @@ from letout.core.clock import service_day
 from letout.core.records import Event, Evidence, Post
 from letout.nlp.cleaning import folded
 from letout.nlp.days import Day
+from letout.nlp.lineups import on_one_day
 from letout.nlp.posts import Reading
 from letout.nlp.schedule import When, starting_clock
 from letout.nlp.titles import FILLER, place_words, shared_words
@@ -21,7 +22,10 @@ from letout.nlp.trust import agreed_time, confidence, heeding, source_of
 LOOK_AHEAD = timedelta(days=180)
 # A venue holds one crowd at a time.
 SAME_CROWD = timedelta(hours=3)
-_NEWS = re.compile(r"\b(?:announc\w+|surprise|secret|just added|new show)\b", re.I)
+_NEWS = re.compile(
+    r"\b(?:announc\w+|surprise|secret|just added|new show|new date|returns?|extra|one night only)\b", re.I
+)
+_THIS_WEEKEND = re.compile(r"\bthis weekend\b", re.I)
 _WHOLE_DAY = re.compile(r"\b(?:all|both|shows|performances|games|events|concerts)\b", re.I)
 
 
@@ -150,7 +154,7 @@ def with_posts(
             for subject in _undated(subjects, reading):
                 subject.readings[reading.post] = reading
         for when in times:
-            _attach(subjects, reading.of(when), when)
+            _attach(subjects, on_one_day(reading, when), when)
     unlisted = [subject for subject in subjects.all if not subject.is_listed]
     for subject, event in zip(unlisted, typed([_announced(subject) for subject in unlisted]), strict=True):
         subject.event = event
@@ -159,6 +163,12 @@ def with_posts(
 
 def _attach(subjects: Subjects, reading: Reading, when: When) -> None:
     found = subjects.on(when, reading)
+    if not found and _is_small_talk(reading):
+        # "Get your Muse tickets, prices rise on Monday" is of the show that is listed.
+        found = [subject for subject in subjects.next_named(reading) if subject.is_listed and _bills(subject, reading)]
+        is_billed = reading.has("act", "happening") or reading.part or when.doors
+        if not (found or is_billed):
+            return
     if not found and _can_add(reading):
         found = [Subject(_unlisted(reading, when), is_listed=False)]
         subjects.add(found[0])
@@ -168,14 +178,29 @@ def _attach(subjects: Subjects, reading: Reading, when: When) -> None:
             subject.announced.append((reading, when))
 
 
+def _is_small_talk(reading: Reading) -> bool:
+    """Whether the venue's account writes without naming the venue, or saying that it has news."""
+    return reading.is_official and not (reading.alias or reading.notice or reading.cues or _NEWS.search(reading.text))
+
+
+def _bills(subject: Subject, reading: Reading) -> bool:
+    listed = frozenset(folded(" ".join((subject.event.title, *subject.event.performers))).split())
+    return bool(reading.performers) and all(listed.issuperset(_name_words(act)) for act in reading.performers)
+
+
 def _undated(subjects: Subjects, reading: Reading) -> list[Subject]:
     if not (reading.site or reading.is_event or reading.cues):
         return []
     found = subjects.next_named(reading)
-    if found or not (reading.is_official and reading.notice and reading.clocks and not reading.performers):
+    if found or not (reading.is_official and reading.notice):
         return found
     # "Show pushed to 9" is of today's.
-    return subjects.on(When(reading.written, False, None, None, "", Day(reading.written.date(), 0, 0)), reading)
+    moments = [reading.written] if reading.clocks and not reading.performers else []
+    if _THIS_WEEKEND.search(reading.text):
+        weekday = reading.written.weekday()
+        moments = [reading.written + timedelta(day - weekday) for day in (5, 6) if day >= weekday]
+    days = (When(moment, False, None, None, "", Day(moment.date(), 0, 0)) for moment in moments)
+    return [subject for day in days for subject in subjects.on(day, reading)]
 
 
 def _heeded(subject: Subject, subjects: Subjects) -> Event:

@@ -31,8 +31,6 @@ FURTHEST_AHEAD = timedelta(days=550)
 _MAY_NAME_A_PLACE = re.compile(
     r"(?:\b[Aa][Tt]|@) |arena|stadium|theat|hall|cent(?:er|re)|ballroom|museum|coliseum", re.I
 )
-_CLAUSE = re.compile(r"[!?;\n]|(?<=\w{4})\. |(?<=\d)\. | but |still on|go(?:es|ing)? ahead(?=,)")
-_CLAUSE_OR_COMMA = re.compile(rf"{_CLAUSE.pattern}|, \D")
 _FIXTURE = re.compile(r" ?(?:vs?\.?|versus|takes? on|hosts?|face|against)(?: the)? ", re.I)
 
 
@@ -61,6 +59,8 @@ class Reading:
     other_hall: Mark | None = None  # a venue that is not configured
     performers: tuple[str, ...] = ()
     title: str | None = None
+    marks: Sequence[Mark] = ()
+    part: slice | None = None  # of a list of events, the item that is meant
 
     @cached_property
     def coming(self) -> list[When]:
@@ -84,26 +84,17 @@ class Reading:
         is_timetable = not self.dates and any(clock.role in ("doors", "show") for clock in self.clocks)
         return on_the_day_written(self.text, self.clocks, self.written) if is_timetable else None
 
-    def of(self, when: When) -> "Reading":
-        """The post as it bears on one of its days: "Friday is cancelled, Saturday goes ahead" cancels only one."""
-        if self.notice is None:
-            return self
-        start = max((stop.end() for stop in _CLAUSE.finditer(self.text, 0, self.notice.start)), default=0)
-        stop = _CLAUSE_OR_COMMA.search(self.text, self.notice.end)
-        end = stop.start() if stop else len(self.text)
-        days = [other for other in self.times if other is not self.new_time]
-        meant = [other for other in days if start <= other.named.start < end]
-        if when in (meant or [other for other in days if other.named.start < start] or days):
-            return self
-        return replace(self, notice=None, cues={cue: words for cue, words in self.cues.items() if cue != "sold_out"})
-
     @property
     def described(self) -> Described:
         return Described(self.title or "", self.text, self.venue or "", is_post=True)
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(folded(re.sub(r"['’]s\b", "", self.text)).split()) | frozenset(folded(self.text).split())
+        text = self.text[self.part] if self.part else self.text
+        return frozenset(folded(re.sub(r"['’]s\b", "", text)).split()) | frozenset(folded(text).split())
+
+    def has(self, *labels: str) -> bool:
+        return any(mark.label in labels for mark in self.marks)
 
 
 class PostReader:
@@ -177,13 +168,11 @@ class PostReader:
         )
         site = named or (speaker if hall is None or reading.notice else None)
         acts, cues = _acts(text, marks), stated_cues(text)
-        is_fixture = len(acts) > 1 and _FIXTURE.fullmatch(text, acts[0].end, acts[1].start)
         others: dict[str, object] = {"clock": reading.clocks, "day": reading.coming, "venue": site, "cue": cues}
-        others["fixture"] = is_fixture and "at" in first
+        others["fixture"] = _is_fixture(text, acts) and "at" in first
         is_event = _is_event(reading, {*first, *(sign for sign, is_there in others.items() if is_there)})
         place = hall or (first.get("at") if is_event or reading.dates else None)
-        performers = tuple(dict.fromkeys(text[act.start : act.end] for act in acts if is_event))
-        title = " vs ".join(performers[: 2 if is_fixture else 1])
+        title, performers = billing(text, acts if is_event else ())
         if is_event and not title and (happening := first.get("happening")):
             title = text[happening.start].upper() + text[happening.start + 1 : happening.end]
         return replace(
@@ -197,8 +186,19 @@ class PostReader:
             is_official=site is not None and site is speaker,
             other_hall=hall,
             performers=performers,
-            title=title or None,
+            title=title,
+            marks=marks,
         )
+
+
+def billing(text: str, acts: Sequence[Mark]) -> tuple[str | None, tuple[str, ...]]:
+    """The title and the performers of an event with these acts."""
+    performers = tuple(dict.fromkeys(text[act.start : act.end] for act in acts))
+    return " vs ".join(performers[: 1 + _is_fixture(text, acts)]) or None, performers
+
+
+def _is_fixture(text: str, acts: Sequence[Mark]) -> bool:
+    return len(acts) > 1 and bool(_FIXTURE.fullmatch(text, acts[0].end, acts[1].start))
 
 
 def _handle(account: str) -> str:

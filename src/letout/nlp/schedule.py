@@ -10,11 +10,15 @@ from letout.core.clock import service_day
 from letout.nlp.clocks import BLANK, EVENING, Clock, named_clocks
 from letout.nlp.days import Day
 
+# What leads to a day that is not the event's.
 _ON_SALE = re.compile(
     r"\b(?:on[- ]?sale|pre-?sales?|sale (?:starts|begins|opens|ends)|(?:tickets?|tix) (?:\w+ ){0,2}?"
     r"(?:drop|go live|released?|out|available(?= from))|deadline|(?:register|rsvp|enter|book|buy|apply) (?:by|before)"
-    r"|(?:registration|entries|ballot) (?:opens?|closes?)|(?:just )?announced(?= ¦+:))\b"
-    r"(?:[ ,:@(¦-]|\b(?:on|at|from|this|is|to|the|general|public|starts?|starting|begins|opens|and)\b)*",
+    r"|(?:registration|entries|ballot) (?:opens?|closes?)|(?:just )?announced(?= ¦+:)|throwback|flashback"
+    r"|(?:contest|competition|giveaway|offer|voting) (?:closes|ends)|prices (?:go up|rise|increase)"
+    r"|(?:store|shop|office|street|road)s? (?:is |are |will be )?(?:open|close)[sd]?)\b"
+    r"(?:[ ,:@(¦-]|\b(?:on|at|from|this|is|to|the|general|public|starts?|starting|begins|opens|and"
+    r"|has|been|moved|postponed)\b)*",
     re.I,
 )
 _SALE_AFTER = re.compile(

@@ -11,7 +11,7 @@ _WHEN = r"(?:\d|mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|
 _STATUS_WORDS: dict[Status, str] = {
     "cancelled": (
         r"cancell?ed|cancell?ing|cancels|(?:to|must) cancel|cancell?ation of|call(?:ed|s|ing) off|scrapped"
-        r"|(?:not|no longer|won['’]?t) (?:be )?(?:go(?:ing)? ahead|tak(?:e|ing) place|happening)"
+        r"|pull(?:ed|s)? out of|(?:not|no longer|won['’]?t) (?:be )?(?:go(?:ing)? ahead|tak(?:e|ing) place|happening)"
         r"|(?:show|game|gig|concert|match) is off(?= *(?:[.,!]|$))"
     ),
     "postponed": r"postpon(?:e[ds]|ing)|(?:to|must) postpone|postponement of|ppd|rained out|to be rescheduled",
@@ -19,7 +19,7 @@ _STATUS_WORDS: dict[Status, str] = {
         rf"re-?scheduled|relocated|(?:moved|moving)(?: (?:back|up|forward|indoors))? (?:to|from)|(?:been|has|is) moved"
         rf"|(?:pushed|put|brought|bumped)(?: back| forward| up)? (?:to|until|till?) (?={_WHEN})|pushed back"
         r"|delayed (?:to|until|till?)|new (?:date|(?:start )?time|venue)(?= *(?:[-–:!*)\]]|$))"
-        r"|(?:venue|date|time) changed?|change of (?:venue|date|time)|now (?:starts|starting|begins)"
+        r"|(?:venue|date|time) changed?|change of (?:venue|date|time)|now (?:start|begin|(?:kick|tip)s? off)(?:s|ing)?"
         r"|moved(?= *(?:[:*)\]]|$))"
     ),
     "sold_out": r"sold[- ]?out|sells out|fully booked|no tickets (?:left|remain)",
@@ -41,7 +41,7 @@ _CUES = {cue: re.compile(rf"\b(?:{words})\b", re.I) for cue, words in _CUE_WORDS
 # Most text holds none of these, and a plain search for them is many times quicker than the patterns.
 _HINT = re.compile(
     r"cancel|off\b|scrapped|ahead|place|happening|postpon|ppd|rained|schedul|relocated|mov[ei]|pushed|put |brought"
-    r"|bumped|delayed|new [dstv]|change|now [sb]|sold|sells|booked|no [tc]|add|free"
+    r"|bumped|delayed|new [dstv]|change|now [sbkt]|pull|sold|sells|booked|no [tc]|add|free"
 )
 
 # Denied, feared, conditional or all but true.
@@ -58,6 +58,8 @@ _ANOTHER = re.compile(
     r"\b(?:trains?|flights?|bus(?:es)?|ferry|class(?:es)?|school|work|shift|plans|order|sitter|uber|friend|meeting"
     r"|parking|vip(?: \w+)?|pre-?sale|merch|after[- ]?party|meet (?:and|&) greet|i|my date)"
     r"(?: (?:is|are|was|were|has|have|had|been|got|just|now|all|already))* $"
+    r"|(?:^|[.!?;:,] )(?:(?:the|our|all|\w+['’]s) )?(?:parking|vip|pre-?sale|merch|shuttles?|box office|opener"
+    r"|(?:support|opening) (?:act|band)|(?:after|pre)[- ]?(?:party|show|game|match))\b[^.!?;:,]*$|\bplayed (?:\w+ )?$"
     r"|\b(?:previously|last (?:year|time|season|summer|month)|after (?:a|an|their|his|her|two|three|\d+))\b[^.!?;:,]*$",
     re.I,
 )
