@@ -8,6 +8,7 @@ import pandas as pd
 
 from letout.core.clock import SERVICE_DAY_START
 from letout.core.series import HOUR, Counts
+from letout.readers.offsets import wall_clock
 
 EPOCH = datetime(1970, 1, 5)  # a Monday, so that a day's number modulo 7 is its weekday
 
@@ -56,7 +57,8 @@ class Grid:
         return np.floor((np.asarray(hours) - self.start) / self.cell_hours + 1e-6).astype(int)
 
     def cells(self, slots: pd.DatetimeIndex) -> np.ndarray:
-        return self.cells_at((slots.tz_localize(None).to_numpy() - np.datetime64(EPOCH)) / np.timedelta64(1, "h"))
+        clock = wall_clock(slots.tz_convert(None).to_numpy(), slots.tz)
+        return self.cells_at((clock - np.datetime64(EPOCH)) / np.timedelta64(1, "h"))
 
     def hours(self, cells: np.ndarray) -> np.ndarray:
         return self.start + cells * self.cell_hours

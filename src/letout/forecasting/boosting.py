@@ -15,8 +15,8 @@ FEWEST_ROWS = 400
 SETTINGS = {
     "objective": "quantile",
     "learning_rate": 0.1,
-    "num_leaves": 24,
-    "feature_fraction": 0.5,
+    "num_leaves": 18,
+    "feature_fraction": 0.35,
     "max_bin": 63,
     "boost_from_average": False,
     "force_col_wise": True,
@@ -52,7 +52,7 @@ class Corrections:
 
     def quantiles(self, fused: Fused) -> np.ndarray:
         if not self.trees:
-            return fused.quantiles
+            return np.sort(fused.quantiles, axis=0)
         matrix = np.ascontiguousarray(fused.matrix())
         corrections = np.array([booster.predict(matrix, num_threads=1) for booster in self._boosters])
         return np.maximum(np.sort(fused.quantiles + fused.scale * corrections, axis=0), 0)

@@ -11,7 +11,8 @@ from letout.forecasting.fusion import Fused
 GAPS = (1, 5, 15, 60)
 # Where history is too short to measure it, the band grows this much for each e-fold of that age.
 GROWTH = 0.06
-PRIOR_DAYS = 4
+USUAL_STRETCH, PRIOR_DAYS = 1.05, 4
+LEAST_STRETCH = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +25,7 @@ class Calibration:
         stretch = np.ones((len(GAPS), 2, 2))
         for row, (fused, (low, middle, high), actual) in enumerate(trials):
             growth = 1 + GROWTH * np.log(GAPS[row] / GAPS[max(row - 1, 0)])
-            floor = stretch[row - 1] if row else np.full((2, 2), 0.7)
+            floor = stretch[row - 1] if row else np.full((2, 2), LEAST_STRETCH)
             for inside in (0, 1):
                 cells = (fused.in_event == inside) & np.isfinite(actual)
                 days = len(np.unique(fused.cells[cells] // per_day)) * (1 if per_day > 1 else 0.15)
@@ -32,7 +33,7 @@ class Calibration:
                 for side, edge in enumerate((low, high)):
                     reach = np.where(edge == middle, np.inf, edge - middle)
                     needed = np.quantile(((actual - middle) / reach)[cells], 0.9) if days else 1
-                    guess = floor[inside, side] * growth if row else 1.05
+                    guess = floor[inside, side] * growth if row else USUAL_STRETCH
                     found = trust * min(needed, 4) + (1 - trust) * guess
                     stretch[row, inside, side] = max(found, floor[inside, side] * (1 + (growth - 1) / 4))
         return cls(stretch)

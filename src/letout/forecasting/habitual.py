@@ -13,8 +13,8 @@ from scipy.signal import lfilter
 
 PROFILE_HALF_LIFE_WEEKS = 10
 LEVEL_HALF_LIVES = (0.5, 2, 6, 28)
-SHAPE_HALF_LIFE = 10
-CLIP_SIGMAS = 2.5
+SHAPE_HALF_LIFE = 16
+CLIP_SIGMAS = 2.2
 TINY = 1e-200
 
 

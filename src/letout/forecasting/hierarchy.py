@@ -11,7 +11,7 @@ from letout.forecasting.likeness import VARIANCE_SHARES
 
 # Of the variance between events, what each is expected to share with no other.
 OWN_SHARE = 0.25
-PRIOR_WEIGHT = 2
+PRIOR_WEIGHT = 3
 STEPS = 5
 POINTS = np.linspace(0.005, 0.995, 100)
 

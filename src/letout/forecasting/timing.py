@@ -13,9 +13,11 @@ from letout.forecasting.likeness import LETOUT_WEIGHTS
 PRIOR_SPREAD = 0.55
 # How much another expected length counts against a past event, how much of a later start the let-out ignores,
 # how much of a longer expected length it follows, and the log of its blur.
-PRIOR_SHIFTS = np.array([1.0, 0.15, 0.5, np.log(0.2)])
+PRIOR_SHIFTS = np.array([1.0, 0.15, 0.5, np.log(0.1)])
 PRIOR_SDS = np.concatenate([np.full(len(LETOUT_WEIGHTS), 1.0), [0.7, 0.25, 0.25, 0.4]])
 JUDGED = 250
+# Let-outs are measured to the quarter hour, and a finer blur would fit their ties.
+LEAST_BLUR = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,7 @@ class TimingModel:
                 -np.vdot(favour, abs(pairs.longer)),
                 -np.vdot(pull, pairs.later) / model.blur,
                 np.vdot(pull, pairs.longer) / model.blur,
-                np.vdot(pull, missed) - credit.sum(),
+                (np.vdot(pull, missed) - credit.sum()) * (1 - LEAST_BLUR / model.blur),
             ]
             strayed = (parameters - prior) / PRIOR_SDS
             fit = (weight * np.log(likelihood)).sum(dtype=float)
@@ -82,7 +84,7 @@ class TimingModel:
 
     @property
     def blur(self) -> float:
-        return float(np.exp(self.parameters[-1]))
+        return LEAST_BLUR + float(np.exp(self.parameters[-1]))
 
     def chances(self, pairs: Pairs) -> np.ndarray:
         """That each event ends like each past one. What a row lacks of 1 is the chance that it is like none."""
