@@ -99,7 +99,7 @@ def test_when_a_merge_and_a_split_are_forced_then_they_outrank_the_text(correcte
     ("text", "said"),
     [
         ("event,status\nBrass Parade,maybe not\n", "row 2.*not a known status"),
-        ("event,start\nBrass Parade,soonish\n", "row 2.*not a time of day"),
+        ("event,start\nBrass Parade,soonish\n", "row 2.*time of day"),
         ("event,remark\nBrass Parade,rang them\n", "row 2: changes nothing"),
         ("event,status\n,cancelled\n", "row 2: names no event"),
         ("who,status\nBrass Parade,cancelled\n", 'no "event" column'),

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 CONNECT_SECONDS = 20
+LOOK_SECONDS = 2
 # A worker holds its libraries and one site, about 600 MB.
 MOST_LOCAL_WORKERS = 4
 
@@ -34,3 +35,14 @@ def dask_runner(where: str, scratch: Path) -> Iterator[Any]:
     with runner:
         runner.client.wait_for_workers(1, timeout=CONNECT_SECONDS)
         yield runner
+
+
+def state_from(runner: Any, task: Any, parameters: dict[str, Any]) -> Any:
+    """The task's final state, which holds its own failure. What is raised is the cluster's."""
+    future = runner.submit(task, parameters).wrapped_future
+    while True:
+        try:
+            return future.result(timeout=LOOK_SECONDS)
+        except TimeoutError:
+            # With no worker left, Dask would wait for ever.
+            runner.client.wait_for_workers(1, timeout=CONNECT_SECONDS)

@@ -12,8 +12,9 @@ from prefect.states import Completed, State
 
 from letout.api.nightly import Night, Runner, Step, run
 from letout.api.project import Project, load
+from letout.api.site_night import problem_in
 from letout.core.errors import LetoutError, SourceError
-from letout.flows.cluster import dask_runner
+from letout.flows.cluster import dask_runner, state_from
 
 T = TypeVar("T")
 
@@ -47,10 +48,17 @@ class PrefectRunner(Runner):
     def perform(self, step: Step, subject: str, call: Callable[[], T]) -> T:
         name = f"{step} {subject}"
         named = _step.with_options(name=step, task_run_name=name.replace("{", "{{").replace("}", "}}"))
-        result: T = (
-            self._dask.submit(named, {"call": call}).result() if self._dask and step == "forecast" else named(call)
-        )
+        state = self._on_dask(named, call) if step == "forecast" else None
+        result: T = state.result() if state else named(call)
         return result
+
+    def _on_dask(self, named: Any, call: Callable[[], T]) -> State | None:
+        if self._dask and not self.problem:
+            try:
+                return state_from(self._dask, named, {"call": call})
+            except Exception as error:
+                self.problem = f"Dask failed, so the remaining sites ran on this machine: {problem_in(error)}"
+        return None
 
 
 @flow(name="letout-nightly", persist_result=False)

@@ -4,6 +4,7 @@ Prefect reads its settings as it is imported, so this module imports it only onc
 """
 
 import asyncio
+import logging
 import os
 import re
 import secrets
@@ -80,6 +81,8 @@ def _configure(home: Path) -> None:
     profiles = Path(os.environ.get("PREFECT_HOME", "~/.prefect"), "profiles.toml").expanduser()
     for name, value in (QUIET | {"PREFECT_PROFILES_PATH": str(profiles)}).items():
         os.environ.setdefault(name, value)
+    # Or a log that the server refuses is printed, before our own message.
+    logging.raiseExceptions = False
     home.mkdir(mode=0o700, exist_ok=True)
     bypass = os.environ.get("no_proxy", os.environ.get("NO_PROXY", ""))
     _set(NO_TELEMETRY | {"PREFECT_HOME": str(home), "no_proxy": f"{bypass},127.0.0.1".lstrip(",")})
