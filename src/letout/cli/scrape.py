@@ -21,12 +21,11 @@ def scrape(
 ) -> None:
     """List every event in one file or URL."""
     from letout.api import scraping
-    from letout.core.settings.sources import CalendarSource
     from letout.core.words import counted, when
     from letout.nlp.cleaning import one_line
 
     try:
-        calendar = scraping.scrape(CalendarSource(url=source.strip(), max_pages=max_pages), timezone, as_of)
+        calendar = scraping.scrape(source, timezone, as_of, max_pages=max_pages)
     except SourceError as error:
         print(f"letout: {error}", file=sys.stderr)
         raise Exit(PARTLY_DONE) from None

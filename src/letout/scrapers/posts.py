@@ -43,7 +43,7 @@ def fetch_posts(
         if pages := _pages(visit):
             found = _newest(pages, zone, since, source.max_pages)
         else:
-            records = records_in(decoded(visit.get(visit.home.url).body), name)
+            records = records_in(decoded(visit.secrets.struck_bytes(visit.get(visit.home.url).body)), name)
             found = Timeline([post for where, record in records for post in posts_in(record, zone, where)])
         struck = visit.secrets.struck
         posts = (replace(p, text=struck(p.text), url=p.url and struck(p.url), source=name) for p in found.posts)

@@ -67,8 +67,9 @@ class Secrets:
             text = text.replace(key, "***")
         return text
 
-    def appear_in(self, body: bytes) -> bool:
-        return any(key.encode(errors="replace") in body for key in self._keys)
+    def struck_bytes(self, body: bytes) -> bytes:
+        """For a body whose reader may quote a part of it, and so a part of a key, in a message."""
+        return self.struck(body.decode("latin-1")).encode("latin-1") if self._keys else body
 
 
 def _keys_in(rest: str) -> Iterable[str]:

@@ -18,15 +18,6 @@ class Calendar:
     notes: tuple[str, ...] = ()
     lists_until: date | None = None  # where the source stops short of its later events
 
-    @property
-    def first_day(self) -> date | None:
-        """The first of the dates that the calendar covers."""
-        return min((event.start.date() for event in self.events), default=None)
-
-    @property
-    def last_day(self) -> date | None:
-        return max((event.start.date() for event in self.events), default=None)
-
     def would_list(self, day: date) -> bool:
         """Whether an event on that day that is missing here has really left the source."""
         # A feed holds only its latest items.

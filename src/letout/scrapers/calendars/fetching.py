@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -13,13 +14,14 @@ from letout.core.settings import Site
 from letout.core.settings.base import is_url
 from letout.core.settings.sources import CalendarSource
 from letout.core.words import counted
-from letout.readers.raw import check_size, decoded, read_bytes
+from letout.readers.raw import decoded, read_bytes
 from letout.scrapers.calendars.calendar import Calendar
 from letout.scrapers.calendars.services.paging import Area, first_url, read_replies, service_at, service_of
 from letout.scrapers.calendars.sniffing import form_of
 from letout.scrapers.documents import naming, parsed_json
 from letout.scrapers.secrets import Secrets
 from letout.scrapers.web import Client, Limits, Reply, Visit
+from letout.scrapers.web.messages import MEGABYTE
 from letout.scrapers.web.robots import ForbiddenError
 
 # After this many, the rest of a feed's pages are not tried.
@@ -59,25 +61,33 @@ class _Reading:
 
     def of_body(self, body: bytes, reply: Reply | None) -> Calendar:
         form, url = form_of(body), reply.url if reply else None
+        if self.visit and not body.strip():
+            raise SourceError("the reply is empty")
         if form == "table":
             from letout.readers.events import read_events
 
-            return Calendar("table", read_events(body, self.zone, self.site and self.site.day_first, self.name))
-        check_size(self.name, len(body), Limits.size)
-        if form == "page":
-            return self._of_page(_html(reply) if reply else body, url)
+            day_first = self.site.day_first if self.site else None
+            return Calendar("table", read_events(self._keyless(body), self.zone, day_first, self.name))
+        if len(body) > Limits.size:
+            raise InputError(f"it is over the limit of {Limits.size // MEGABYTE} MB: export a shorter period")
         try:
+            if form == "page":
+                return self._of_page(_html(reply) if reply else body, url)
             if form == "json":
                 return self._of_json(body, url)
             return self._of_ical(body) if form == "iCalendar" else self._of_feed(body, url)
         except SourceError as error:
             raise InputError(str(error)) from None
 
+    def _keyless(self, body: bytes) -> bytes:
+        return self.visit.secrets.struck_bytes(body) if self.visit else body
+
     def _of_ical(self, body: bytes) -> Calendar:
         from letout.scrapers.calendars.ical import read_ical
 
         # A line may be folded in the middle of a character.
-        calendar = read_ical(decoded(re.sub(rb"\r?\n[ \t](?=[\x80-\xbf])", b"", body)), self.zone, self.now)
+        text = decoded(re.sub(rb"\r?\n[ \t](?=[\x80-\xbf])", b"", self._keyless(body)))
+        calendar = read_ical(text, self.zone, self.now)
         if calendar.failed and not calendar.events:
             raise SourceError("; ".join(calendar.notes))
         return calendar
@@ -160,11 +170,14 @@ def _html(reply: Reply) -> str | bytes:
 
 
 def _struck(calendar: Calendar, secrets: Secrets) -> Calendar:
+    # The instances of a series share their texts.
+    strike = cache(secrets.struck)
+
     def struck(event: Event) -> Event:
         texts = ((name, getattr(event, name)) for name in ("title", "description", "venue", "url", "category", "uid"))
-        return replace(event, **{name: text and secrets.struck(text) for name, text in texts})
+        return replace(event, **{name: text and strike(text) for name, text in texts})
 
-    return replace(calendar, events=[*map(struck, calendar.events)], notes=(*map(secrets.struck, calendar.notes),))
+    return replace(calendar, events=[*map(struck, calendar.events)], notes=(*map(strike, calendar.notes),))
 
 
 def _finished(calendar: Calendar, source: CalendarSource, name: str) -> list[Event]:

@@ -1,11 +1,10 @@
 """What every kind of listing has in common: local times, plain text, and a status."""
 
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from letout.core.records import Event, Status
-from letout.nlp.cleaning import one_line, plain_text
+from letout.nlp.cleaning import is_web_address, one_line, plain_text
 from letout.nlp.status import listing_status
 
 LONGEST_TITLE = 500
@@ -24,30 +23,39 @@ def listing(
     venue: str | None = None,
     url: str | None = None,
     status: Status | None = None,
-    **others: Any,
+    category: str | None = None,
+    uid: str | None = None,
 ) -> Event:
     """An event from a source's fields. Times without an offset are local, and days may stand for times."""
     title = one_line(title[:LONGEST_TITLE]) or "Untitled"
     description = plain_text(description[:LONGEST_DESCRIPTION])
     venue = one_line((venue or "")[:LONGEST_TITLE])
+    link = _storable(url or "").strip().replace(" ", "%20")
     if status is None:
         notice = listing_status(title, description)
         status = notice.status if notice else "scheduled"
     begins, ends = localised(start, zone), localised(end, zone) if end and end.year in YEARS else None
     if ends and not isinstance(start, datetime) and ends == begins + timedelta(days=1):
         ends = None
+    opens = localised(doors, zone) if doors else None
     return Event(
         title,
         begins,
         has_time=isinstance(start, datetime),
         end=ends if ends and ends > begins else None,
-        doors=localised(doors, zone) if doors else None,
+        doors=opens if opens and opens <= begins else None,
         description=description,
         venue=venue if any(map(str.isalnum, venue)) else None,
-        url=url.strip() if url and url.strip().lower().startswith(("http://", "https://")) else None,
+        url=link if is_web_address(link) else None,
         status=status,
-        **others,
+        category=one_line((category or "")[:LONGEST_TITLE]) or None,
+        uid=uid and _storable(uid),
     )
+
+
+def _storable(text: str) -> str:
+    """JSON can spell half of an emoji, which nothing can encode."""
+    return text.encode(errors="replace").decode()
 
 
 def localised(moment: date, zone: ZoneInfo) -> datetime:

@@ -8,8 +8,10 @@ from zoneinfo import ZoneInfo
 from letout.core.records import Event
 from letout.core.settings.sources import Selectors
 from letout.scrapers.pages import links
+from letout.scrapers.pages.app_data import app_items
 from letout.scrapers.pages.document import Document
 from letout.scrapers.pages.listings import alike, distinct
+from letout.scrapers.pages.markup import marked_items
 from letout.scrapers.pages.merging import merged
 from letout.scrapers.pages.plain import PlainReader
 from letout.scrapers.pages.schema import marked_events
@@ -39,9 +41,11 @@ def read_page(
         events = distinct(SelectedReader(document, selectors, zone, today).read())
     else:
         reader = PlainReader(document, zone, today)
-        marked, shown = marked_events(document, zone, today), reader.read()
+        marked, shown = marked_events(marked_items(document.tree), document, zone, today), reader.read()
         subject = reader.subject.text if reader.subject else None
         events = distinct(merged(marked, shown, subject))
+        if not events:
+            events = distinct(merged(marked_events(app_items(document.tree), document, zone, today), [], None))
         is_one_event = bool(subject and events) and all(alike(event.title, subject or "") for event in events)
     chosen_next = compiled("next", selectors.next)(document.tree) if selectors and selectors.next else None
     return Page(

@@ -1,6 +1,7 @@
 """Events from schema.org properties, as sites really fill them in."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, datetime, time
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from letout.nlp.status import bare_title
 from letout.scrapers.pages.document import Document
 from letout.scrapers.pages.fields import status_of
 from letout.scrapers.pages.listings import MAX_DESCRIPTION, blank_event
-from letout.scrapers.pages.markup import Item, listed, marked_items
+from letout.scrapers.pages.markup import Item, listed
 from letout.scrapers.pages.timeline import parse_stamp, read_when
 from letout.scrapers.pages.times import Showing, showings
 from letout.scrapers.pages.years import resolve
@@ -31,8 +32,8 @@ class Marked(NamedTuple):
     said: list[Showing]  # the times in its own text
 
 
-def marked_events(document: Document, zone: ZoneInfo, today: date) -> list[Marked]:
-    found = (_marked(item, document, zone, today) for item in marked_items(document.tree))
+def marked_events(items: Iterable[Item], document: Document, zone: ZoneInfo, today: date) -> list[Marked]:
+    found = (_marked(item, document, zone, today) for item in items)
     return [marked for marked in found if marked]
 
 

@@ -3,9 +3,11 @@
 import re
 from base64 import b64encode
 from contextlib import suppress
+from dataclasses import replace
 from http.client import responses
+from string import punctuation
 from typing import TYPE_CHECKING, NamedTuple
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from letout.core.errors import SourceError
 from letout.scrapers.secrets import Secrets, from_environment
@@ -56,7 +58,8 @@ class Visit:
 
     def call(self, url: str) -> Reply:
         """A reply from a documented API, which its own terms govern and robots.txt does not."""
-        return self._successful(self._followed(url))
+        reply = self._successful(self._followed(url))
+        return replace(reply, body=self.secrets.struck_bytes(reply.body))
 
     def post(self, payload: object) -> None:
         self._successful(self._attempted(self.home, Request(self.home.url, self._login, payload)))
@@ -70,7 +73,8 @@ class Visit:
             if reply.status not in REDIRECTS or "location" not in reply.headers:
                 return reply
             with suppress(ValueError):
-                url = urljoin(address.url, reply.headers["location"])
+                # Headers are read as Latin-1, so this gives back the bytes that the server meant.
+                url = urljoin(address.url, quote(reply.headers["location"], punctuation, "latin-1"))
         raise SourceError(f"too many redirects: it loops, or has over {self._client.limits.redirects}")
 
     def _fetched(self, address: Address, delay_s: float, cached: bool) -> Reply:
@@ -82,7 +86,7 @@ class Visit:
         reply = self._attempted(address, Request(address.url, headers), delay_s)
         if kept and reply.status == 304:
             return kept
-        if cache and reply.status == 200 and not reply.next_url and not self.secrets.appear_in(reply.body):
+        if cache and reply.status == 200 and not reply.next_url and self.secrets.struck_bytes(reply.body) == reply.body:
             cache.keep(reply)
         return reply
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from letout.core.errors import SourceError
 
 DEEPEST = 8
+MOST_LINES = 1_000_000
 
 _LINE = re.compile(r'\s*+([\w-]++)((?:;(?:[^":]++|"[^"]*+")*+)?):(.*)', re.S)
 _PARAMETER = re.compile(r';([\w-]+)=(?:"([^"]*)"|([^;]*))')
@@ -72,8 +73,11 @@ def read_components(text: str) -> list[Component]:
 
 
 def _unfolded(text: str) -> list[tuple[int, str]]:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > MOST_LINES:
+        raise SourceError(f"it is over the limit of {MOST_LINES:,} lines: export a shorter period")
     lines: list[tuple[int, list[str]]] = []
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         if lines and line.startswith((" ", "\t")):
             lines[-1][1].append(line[1:])
         elif line:

@@ -84,6 +84,7 @@ class _Reader:
         first, event = self._start(entry), self._event(entry)
         if not (entry.first("RRULE") or entry.first("RDATE") or entry.first("EXDATE") or changes):
             return [event]
+        self._recurrences.spend(len(changes))
         named = {slot(first, instance): instance for instance in changes}
         events, shift = [], timedelta()
         for start in self._recurrences.starts(entry, first):

@@ -1,5 +1,6 @@
 """The dates on which a repeating entry falls."""
 
+import math
 import time as timers
 from collections.abc import Iterator
 from datetime import MAXYEAR, date, datetime, time, timedelta, tzinfo
@@ -13,6 +14,7 @@ ENDLESS_RULES = timedelta(days=366)
 ENDING_RULES = timedelta(days=3660)
 MOST_IN_A_SERIES = 20_000
 MOST_IN_A_CALENDAR = 200_000
+MOST_IN_A_DAY = 288
 LONGEST_SEARCH_S = 10
 FREQUENCIES = ("YEARLY", "MONTHLY", "WEEKLY", "DAILY", "HOURLY")
 # Dates fall on the same weekdays every 400 years.
@@ -42,7 +44,7 @@ class Recurrences:
     def _listed(self, entry: Component, name: str) -> Iterator[date]:
         for found in entry.every(name):
             for value in filter(None, found.value.split(",")):
-                self._spend(1, 0)
+                self.spend(1)
                 yield self._zones.moment(found._replace(value=value.partition("/")[0]))
 
     def _expanded(self, rule: str, first: date) -> list[datetime]:
@@ -71,7 +73,7 @@ class Recurrences:
         except (ValueError, TypeError, IndexError):
             raise ValueError(f'its rule "{rule[:80]}" is not valid') from None
         finally:
-            self._spend(len(found), timers.thread_time() - began)
+            self.spend(len(found), timers.thread_time() - began)
         return found
 
     def _until(self, value: str, zone: tzinfo | None) -> datetime:
@@ -80,7 +82,7 @@ class Recurrences:
             return datetime.combine(_day(until), time.max)
         return (until.astimezone(zone) if zone and value.endswith("Z") else until).replace(tzinfo=None)
 
-    def _spend(self, dates: int, seconds: float) -> None:
+    def spend(self, dates: int, seconds: float = 0) -> None:
         self._left -= dates
         self._seconds_left -= seconds
         if self._left < 0:
@@ -101,6 +103,8 @@ def _check(parts: dict[str, str]) -> None:
         raise ValueError("it must repeat yearly, monthly, weekly, daily or hourly")
     if not (parts.get("INTERVAL") or "1").lstrip("0").isdigit() or len(parts.get("INTERVAL", "")) > 4:
         raise ValueError("its INTERVAL must be from 1 to 9999")
+    if math.prod(parts.get(name, "").count(",") + 1 for name in _TIME_PARTS) > MOST_IN_A_DAY:
+        raise ValueError(f"it names over {MOST_IN_A_DAY} times of day")
     # Searching these for a date that never comes would take minutes.
     positions = parts["BYSETPOS"].count(",") + 1 if parts.get("BYSETPOS") else 0
     if positions > (0 if parts["FREQ"] in ("DAILY", "HOURLY") else 12):

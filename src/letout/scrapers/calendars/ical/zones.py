@@ -12,9 +12,12 @@ from letout.scrapers.calendars.ical.components import Component, Property
 
 _MOMENT = re.compile(r"\d{4}-?\d\d-?\d\d(?P<time>[T ]\d\d:?\d\d(?::?\d\d)?(?:Z|[+-]\d\d:?\d\d)?)?Z?")
 _LABEL = re.compile(r"\(?(?:UTC|GMT) ?(?:([+-])([01]?\d)(?:[:.]?([0-5]\d))?)?(?:\)|$)(.*)")
-_CHANGE_OF_CLOCKS = re.compile(r"(?:(?:FREQ=YEARLY|INTERVAL=1|(?:BYDAY|BYMONTH|UNTIL|WKST)=[\w+-]++);?)++")
-_DEFINING = ("DTSTART", "RRULE", "RDATE", "TZOFFSETFROM", "TZOFFSETTO")
+_CHANGE_OF_CLOCKS = re.compile(
+    r"(?:(?:FREQ=YEARLY|INTERVAL=1|BYDAY=[+-]?[1-5][A-Z]{2}|BYMONTH=(?:1[0-2]|0?[1-9])|UNTIL=(?:19|20)\w++|WKST=\w++);?)++"
+)
+_DEFINING = ("RDATE", "TZOFFSETFROM", "TZOFFSETTO")
 MOST_ZONES = 200
+MOST_DEFINITIONS = 20
 
 
 class Zones:
@@ -22,6 +25,7 @@ class Zones:
         self._local = local
         self._seasons = datetime(year, 1, 15), datetime(year, 7, 15)
         self._defined = {child.text("TZID"): child for child in calendar.children if child.name == "VTIMEZONE"}
+        self._definitions_left = MOST_DEFINITIONS
         self._found: dict[str, tzinfo | None] = {}
         stated = self._named(calendar.text("X-WR-TIMEZONE"))
         # Many exporters state UTC only because nobody chose a zone.
@@ -57,7 +61,9 @@ class Zones:
         parts = name.replace(" ", "_").split("/")
         yield from (_iana("/".join(parts[-count:])) for count in (3, 2, 1))
         yield _windows_zones().get(name.casefold())
-        yield _from_definition(self._defined[name]) if name in self._defined else None
+        if name in self._defined and self._definitions_left:
+            self._definitions_left -= 1
+            yield _from_definition(self._defined[name])
         yield self._from_label(name)
         yield _windows_zones().get(re.sub(r"( daylight| standard)?( time.*)?$", "", name.casefold()) + " standard time")
 
@@ -97,11 +103,14 @@ def _from_definition(definition: Component) -> tzinfo | None:
 
     lines = ["BEGIN:VTIMEZONE", "TZID:defined"]
     for season in definition.children[-20:]:
-        # Any other rule could keep dateutil counting for hours.
-        if not all(_CHANGE_OF_CLOCKS.fullmatch(rule.value) for rule in season.every("RRULE")):
+        # dateutil counts from the first year for each time, and with any other rule could count for hours.
+        start, rule = season.text("DTSTART"), season.text("RRULE").rstrip(";")
+        if rule and not _CHANGE_OF_CLOCKS.fullmatch(rule):
             return None
-        settings = (f"{name}:{found.value}" for name in _DEFINING if (found := season.first(name)))
+        settings = [f"DTSTART:{max(start[:4], '1970')}{start[4:]}"]
+        settings += [f"RRULE:{rule}{'' if 'UNTIL' in rule else ';UNTIL=21000101T000000'}"] if rule else []
+        settings += (f"{name}:{found.value}" for name in _DEFINING if (found := season.first(name)))
         lines += [f"BEGIN:{season.name}", *settings, f"END:{season.name}"]
-    with suppress(ValueError, TypeError, IndexError):
+    with suppress(ValueError, TypeError, IndexError, OverflowError):
         return tzical(StringIO("\n".join([*lines, "END:VTIMEZONE"]))).get()
     return None

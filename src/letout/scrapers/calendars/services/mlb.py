@@ -3,9 +3,8 @@
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from letout.core.records import Status
 from letout.scrapers.calendars.listings import listing
-from letout.scrapers.calendars.services.service import Json, Placed, Query, Service, position
+from letout.scrapers.calendars.services.service import Json, Placed, Query, Service, position, status_named
 
 # Without dates the API gives today alone.
 DAYS_BACK, DAYS_AHEAD = 30, 330
@@ -17,22 +16,21 @@ def _event(game: Json, zone: ZoneInfo) -> Placed:
     state = game["status"]
     if state.get("startTimeTBD"):
         start = date.fromisoformat(game["officialDate"])
-    # A game that is called off is "Final" in its abstract state.
-    detail = state.get("detailedState", "").lower()
-    status: Status = "cancelled" if "cancel" in detail else "postponed" if "postponed" in detail else "scheduled"
     # A game that is made up or resumed is a second crowd under the same gamePk.
     replayed = game.get("rescheduledFromDate") or game.get("resumedFromDate")
-    away, home = (game["teams"][side]["team"]["name"] for side in ("away", "home"))
+    away, home = (game["teams"].get(side, {}).get("team", {}).get("name") for side in ("away", "home"))
+    title = f"{away} at {home}" if away and home else game.get("description") or "Baseball game"
     venue = game.get("venue", {})
     about = (game.get("seriesDescription"), game.get("description"), game.get("ifNecessary") == "Y" and "If necessary")
     event = listing(
-        f"{away} at {home}" + (f" (game {game['gameNumber']})" if game.get("doubleHeader") in ("Y", "S") else ""),
+        title + (f" (game {game['gameNumber']})" if game.get("doubleHeader") in ("Y", "S") else ""),
         start,
         zone,
         description=". ".join(filter(None, about)),
         venue=venue.get("name"),
         url=f"https://www.mlb.com/gameday/{game['gamePk']}",
-        status=status,
+        # A game that is called off is "Final" in its abstract state.
+        status=status_named(state.get("detailedState")) or "scheduled",
         category="sports, baseball",
         uid=f"mlb:{game['gamePk']}" + (f":{replayed}" if replayed else ""),
     )

@@ -1,6 +1,5 @@
 """Asking a service, page after page, and keeping the events near the site."""
 
-import math
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,8 +19,6 @@ from letout.scrapers.documents import query_of, with_query
 from letout.scrapers.secrets import from_environment
 from letout.scrapers.web import Visit
 
-METRES_A_DEGREE = 111_200
-
 
 @dataclass(frozen=True)
 class Area:
@@ -33,8 +30,12 @@ class Area:
     def holds(self, position: tuple[float, float] | None) -> bool:
         if self.centre is None or position is None:
             return True
-        north, east = position[0] - self.centre[0], position[1] - self.centre[1]
-        return math.hypot(north, east * math.cos(math.radians(self.centre[0]))) * METRES_A_DEGREE <= self.radius_m
+        import numpy as np
+
+        from letout.core.geography import metres_from
+
+        (latitude, longitude), (north, east) = self.centre, position
+        return bool(metres_from(longitude, latitude, np.array(east), np.array(north)) <= self.radius_m)
 
 
 def service_at(url: str) -> Service | None:
@@ -120,6 +121,7 @@ def _near(placed: list[Placed], area: Area, service: Service) -> list[Event]:
 def _at_home(games: list[Event]) -> list[Event]:
     """In one team's schedule, the games at the ground where it is most often the host."""
     sides = [game.title.partition(" (game")[0].split(" at ") for game in games]
-    teams = set(sides[0]).intersection(*sides)
+    named = [set(pair) for pair in sides if len(pair) == 2]
+    teams = set.intersection(*named) if named else set()
     grounds = Counter(game.venue for game, (*_, host) in zip(games, sides, strict=True) if host in teams)
     return [game for game in games if game.venue in dict(grounds.most_common(1))] if len(teams) == 1 else games

@@ -3,17 +3,10 @@
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
-from letout.core.records import Status
 from letout.scrapers.calendars.listings import listing
-from letout.scrapers.calendars.services.service import Json, Placed, Query, Service, position
+from letout.scrapers.calendars.services.service import Json, Placed, Query, Service, position, status_named
 
 PAGE_SIZE = 100
-STATUSES: dict[str, Status] = {
-    "canceled": "cancelled",
-    "cancelled": "cancelled",
-    "postponed": "postponed",
-    "rescheduled": "moved",
-}
 
 
 def _event(record: Json, zone: ZoneInfo) -> Placed | None:
@@ -31,7 +24,7 @@ def _event(record: Json, zone: ZoneInfo) -> Placed | None:
         description=record.get("description") or "",
         venue=venue.get("name"),
         url=record.get("url"),
-        status=STATUSES.get(record.get("status", "")),
+        status=status_named(record.get("status")),
         category=", ".join(dict.fromkeys(filter(None, kinds))).replace("_", " ") or None,
         uid=f"seatgeek:{record['id']}",
     )

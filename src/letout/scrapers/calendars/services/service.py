@@ -6,11 +6,14 @@ from datetime import date
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from letout.core.records import Event
+from letout.core.records import Event, Status
 from letout.scrapers.calendars.calendar import Kind
 
 Json = dict[str, Any]
 Query = dict[str, str]
+
+# "offsale" is missing: it says nothing of whether the event goes ahead.
+_STATUSES: dict[str, Status] = {"cancel": "cancelled", "postponed": "postponed", "rescheduled": "moved"}
 
 
 class Placed(NamedTuple):
@@ -31,6 +34,10 @@ class Service:
     next_query: Callable[[Query, Json], Query] = lambda query, _: query
     key_parameter: str = ""
     key_variable: str = ""
+
+
+def status_named(code: str | None) -> Status | None:
+    return next((status for word, status in _STATUSES.items() if word in (code or "").lower()), None)
 
 
 def position(latitude: Any, longitude: Any) -> tuple[float, float] | None:

@@ -3,20 +3,12 @@
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
-from letout.core.records import Status
 from letout.scrapers.calendars.listings import listing
-from letout.scrapers.calendars.services.service import Json, Placed, Query, Service, position
+from letout.scrapers.calendars.services.service import Json, Placed, Query, Service, position, status_named
 
 PAGE_SIZE = 199
 # No page may reach past this many events of one search.
 DEEPEST = 1000
-# "offsale" is missing: it says nothing of whether the event goes ahead.
-STATUSES: dict[str, Status] = {
-    "canceled": "cancelled",
-    "cancelled": "cancelled",
-    "postponed": "postponed",
-    "rescheduled": "moved",
-}
 
 
 def _is_reply(reply: Json) -> bool:
@@ -35,7 +27,7 @@ def _event(record: Json, zone: ZoneInfo) -> Placed | None:
     venue = (record.get("_embedded", {}).get("venues") or [{}])[0]
     kinds = (record.get("classifications") or [{}])[0]
     names = (kinds.get(level, {}).get("name") for level in ("segment", "genre", "subGenre"))
-    doors, end = _moment(dates.get("doorsTimes", {})), _moment(dates.get("end", {}))
+    doors, end = _moment(record.get("doorsTimes", {})), _moment(dates.get("end", {}))
     event = listing(
         record["name"],
         start,
@@ -45,7 +37,7 @@ def _event(record: Json, zone: ZoneInfo) -> Placed | None:
         description="\n".join(dict.fromkeys(record.get(part) or "" for part in ("description", "info", "pleaseNote"))),
         venue=venue.get("name"),
         url=record.get("url"),
-        status=STATUSES.get(dates.get("status", {}).get("code")),
+        status=status_named(dates.get("status", {}).get("code")),
         category=", ".join(dict.fromkeys(name for name in names if name and name != "Undefined")) or None,
         uid=f"ticketmaster:{record['id']}",
     )
