@@ -83,7 +83,7 @@ def test_when_a_file_has_no_polygons_then_the_error_says_why(tmp_path, name, tex
 
 
 def test_when_a_zone_is_spelled_two_ways_or_lacks_a_row_then_it_is_one_series_with_a_blank(tmp_path):
-    rows = "00:00,7,1", "01:00,007,2", "02:00,7.0,3", "00:00,8,4", "02:00,8,6"
+    rows = "00:00,7,1", "01:00,007,2", "02:00,7.0,3", "00:00,8,4", "02:00,8e+00,6"
     (path := tmp_path / "counts.csv").write_text("\n".join(["time,zone,count", *(f"2024-01-13 {row}" for row in rows)]))
     series = {zone: counts.values.fillna(-1).tolist() for zone, counts in read_zone_counts(path, NEW_YORK).items()}
     assert series == {"7": [1, 2, 3], "8": [4, -1, 6]}

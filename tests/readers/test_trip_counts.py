@@ -169,6 +169,25 @@ def test_when_times_are_spelled_another_way_then_the_slot_is_the_same(tmp_path, 
     assert busy(count(project_of(tmp_path), path)) == {"2024-01-25 19:30": 1}
 
 
+def test_when_spellings_change_or_begin_far_down_the_file_then_they_are_read_right(tmp_path):
+    rows = [f"2024-01-25 10:00:00,,{HALL},{AWAY}"] * 300
+    for time in ("2024-01-25 07:35 PM", "2024-01-25 07:35:00 pm", "2024-01-26T00:35:00Z"):
+        rows.append(f"{time},1706230800,{HALL},{HALL}")
+    result = count(project_of(tmp_path), write_trips(tmp_path / "day.csv", *rows))
+    assert busy(result) == {"2024-01-25 10:00": 300, "2024-01-25 19:30": 3}
+    assert busy(result, "dropoffs") == {"2024-01-25 20:00": 3}
+
+
+def test_when_one_date_lies_decades_from_the_rest_then_it_is_dropped(tmp_path):
+    result = count(project_of(tmp_path), write_trips(tmp_path / "a.csv", *[trip("2024-01-25")] * 2, trip("2088-01-01")))
+    assert (len(result.table), dropped(result)["pickup", "far from the file's other dates"]) == (48, 1)
+
+
+def test_when_windows_saved_names_with_accents_then_they_match(tmp_path):
+    (path := tmp_path / "day.csv").write_text("time,zone\n2024-01-25 19:35,Sé\n", encoding="cp1252")
+    assert busy(count(project_of(tmp_path, old='zones = ["sé"]'), path)) == {"2024-01-25 19:30": 1}
+
+
 def test_when_day_and_month_could_be_swapped_then_it_asks_which_is_first(tmp_path):
     project, path = (
         project_of(tmp_path),
@@ -231,13 +250,16 @@ def test_when_a_radius_is_asked_of_zones_then_the_error_names_the_zones_to_use(t
         (b"time,fare\n2024-01-25 19:00,12\n", "no column for pickup_longitude"),
         (b"time,lon,lat\n2024-01-25 19:00,987000,212000\n", '"987000" is not a longitude'),
         (b"time,lon,lat\n2024-01-25 19:00,(73.99),40.75\n", "is not a longitude"),
+        (b"stop_id,time_period_start,total_entries\n", "Name it as a site's counts"),
+        (b'time,zone\n"2024-01-25 19:00,7\n2024-01-25 19:00,7\n', "line 2: a quotation mark is never closed"),
+        (b"time,zone\n" + b"2024-01-25 19:00,7\n" * 6000 + b"2024-01-25 19:00,S\xe9\n", "line 6002: is not UTF-8"),
     ],
-    ids=["empty", "parquet", "gzip", "times", "days", "places", "feet", "brackets"],
+    ids=["empty", "parquet", "gzip", "times", "days", "places", "feet", "brackets", "tides", "quote", "encoding"],
 )
 def test_when_a_file_cannot_be_counted_then_the_error_names_it_and_the_cause(tmp_path, content, message):
     (path := tmp_path / "bad.csv").write_bytes(content)
     with pytest.raises(InputError, match=rf"bad\.csv.*{message}"):
-        count(project_of(tmp_path), path)
+        count(project_of(tmp_path, hall=AT_HALL + "radius_m = 300\nzones = [7]"), path)
 
 
 class TestASiteThatNamesTripFiles:

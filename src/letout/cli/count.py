@@ -48,5 +48,7 @@ def count(
         echo(f"  dropped {counted(rows['trips'].sum(), NOUNS[end])}: {reason} ({where})")
     for name, rows in result.table.groupby("site", sort=False):
         recorded = [end for end in ("pickup", "dropoff") if rows[f"{end}s"].notna().any()]
-        echo(f"{name}: " + ", ".join(counted(int(rows[f"{end}s"].sum()), NOUNS[end]) for end in recorded))
+        totals = {end: int(rows[f"{end}s"].sum()) for end in recorded}
+        hint = "" if any(totals.values()) else ". No trip touches this site: check its place against the files'"
+        echo(f"{name}: {', '.join(counted(total, NOUNS[end]) for end, total in totals.items())}{hint}")
     echo(f"Wrote {out / 'counts.csv'} and {out / 'dropped.csv'}")

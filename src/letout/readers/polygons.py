@@ -3,9 +3,11 @@
 import json
 import re
 import struct
+import unicodedata
 import zipfile
 from collections import Counter
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path, PurePath
@@ -29,7 +31,9 @@ Feature = tuple[dict[str, Any], dict[str, Any] | None]  # properties, geometry
 
 def zone_key(given: object) -> str:
     """One spelling for a zone's id: 7, 7.0 and "007" are the same zone, as are "Soho" and "SOHO"."""
-    text = " ".join(str(given).split())
+    text = " ".join(unicodedata.normalize("NFKC", str(given)).split())
+    if re.fullmatch(r"\d(\.\d+)?[eE]\+\d\d?", text):  # as R writes 100000
+        text = f"{Decimal(text):f}"
     number = re.fullmatch(r"0*(\d+)(?:[.,]0*)?", text)
     return number[1] if number else text.casefold()
 

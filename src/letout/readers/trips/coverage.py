@@ -11,7 +11,8 @@ from letout.core.series import DAY, HOUR
 _MONTH = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])(?![-_.]?\d\d(?!\d))(?!\d)")
 _ANY_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
 MISSING_MONTH = 28 * DAY
-STRAY_SHARE = 0.002
+# So few trips, a month from any other, have a wrong date if they are a tiny share of the file or years from it.
+STRAY_TRIPS, STRAY_SHARE, STRAY_GAP = 100, 0.002, 5 * 365 * DAY
 # A file this large that falls silent for this long, at its start or end, was cut short.
 CUT_TRIPS, CUT_SILENCE = 500, 6 * HOUR
 
@@ -34,7 +35,13 @@ def file_coverage(name: str, pickups: pd.Series, grain: pd.Timedelta) -> Coverag
         if 2 * inside.sum() > pickups.sum() or ("tripdata" in name.lower() and len(inside)):
             return Coverage([_trimmed(month, inside, grain)], by_name=True)
     breaks = np.cumsum(pickups.index.to_series().diff() > MISSING_MONTH).to_numpy()
-    runs = [run for _, run in pickups.groupby(breaks) if run.sum() >= STRAY_SHARE * pickups.sum() or run.sum() > 100]
+    middle = pickups.index[np.searchsorted(pickups.cumsum(), pickups.sum() / 2)]
+
+    def is_stray(run: pd.Series) -> bool:
+        apart = max(run.index[0] - middle, middle - run.index[-1]) > STRAY_GAP
+        return run.sum() <= STRAY_TRIPS and (apart or run.sum() < STRAY_SHARE * pickups.sum())
+
+    runs = [run for _, run in pickups.groupby(breaks) if not is_stray(run)]
     return Coverage([_trimmed((run.index[0].normalize(), run.index[-1].normalize() + DAY), run, grain) for run in runs])
 
 

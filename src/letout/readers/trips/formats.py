@@ -15,14 +15,20 @@ import pyarrow as pa
 
 from letout.core.errors import InputError
 from letout.core.settings.places import TripColumns
-from letout.readers.formats import decoded
+from letout.readers.raw import decoded
 from letout.readers.tables import read_table
 from letout.readers.trips.columns import find_columns
 
 HEAD_BYTES = 100_000
+SPREADSHEET_BYTES = 50_000_000
 TITLE_ROWS = 20
 SAMPLE_ROWS = 200
 MAX_BROKEN_ROWS = 100_000
+# Dropping these rows would lose sound trips.
+_FILE_FAULTS = {
+    "error_type = 'INVALID ENCODING'": "is not UTF-8. Save the file again as CSV (UTF-8)",
+    r"regexp_matches(csv_line, '\S\s*\n\s*\S')": "a quotation mark is never closed. Close or remove it",
+}
 
 
 @dataclass(frozen=True)
@@ -49,10 +55,15 @@ def open_rows(connection: duckdb.DuckDBPyConnection, path: Path, named: TripColu
     location = quoted(glob.escape(str(path)))
     if head.startswith(b"PAR1"):
         return _renamed(connection.sql(f"FROM read_parquet({location}, hive_partitioning = false)"))
-    if b"\0" in head:  # a workbook or UTF-16: what a spreadsheet saves, and so small enough to hold
+    if path.suffix.lower() == ".zip":
+        raise InputError(f"{path}: is a zip archive. Unzip it, and name the files inside")
+    head = head[: head.rfind(b"\n") + 1 or None] if len(head) == HEAD_BYTES else head
+    text = "" if b"\0" in head else decoded(head)
+    # A workbook, or text that is not UTF-8: what a spreadsheet saves, and so small enough to hold.
+    if b"\0" in head or (text.encode() not in head and path.stat().st_size < SPREADSHEET_BYTES):
         table = read_table(path)
         return _renamed(connection.from_arrow(pa.table({name: table.text(name) for name in table.cells})))
-    return _delimited(connection, path, location, decoded(head), zipped, named)
+    return _delimited(connection, path, location, text, zipped, named)
 
 
 def _renamed(rows: duckdb.DuckDBPyRelation) -> Rows:
@@ -87,6 +98,9 @@ def _delimited(
     )
 
     def broken() -> int:
+        for condition, fault in _FILE_FAULTS.items():
+            if line := connection.sql(f"SELECT min(line) FROM reject_errors WHERE {condition}").fetchall()[0][0]:
+                raise InputError(f"{path}, line {line}: {fault}")
         return connection.sql("SELECT count(DISTINCT line) FROM reject_errors").fetchall()[0][0]
 
     return Rows(headers, whole, connection.from_arrow(pa.table(sample)), broken)

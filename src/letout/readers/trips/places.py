@@ -39,7 +39,7 @@ def place_in(file: TripFile, site: Site) -> Place:
         return _zone_keys(site)
     area = site_area(site)
     if area is None:
-        needs = "zone_file, as the file has coordinates and no zones" if site.zones else "latitude and longitude"
+        needs = "zone_file or radius_m, as the file has no zones" if site.zones else "latitude and longitude"
         raise InputError(f'{file.path}: site "{site.id}" has no place to count trips in. Give it {needs}')
     if not file.has_points:
         raise InputError(

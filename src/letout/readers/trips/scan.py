@@ -17,7 +17,7 @@ from letout.readers.polygons import zone_key
 from letout.readers.tables import BLANKS, listed
 from letout.readers.trips.columns import ENDS, find_columns, named_columns
 from letout.readers.trips.formats import Rows, open_rows, quoted
-from letout.readers.trips.times import TimeColumn, time_column
+from letout.readers.trips.times import TimeColumn, time_column, written
 
 BATCH_ROWS = 120_000
 POLYLINE_SECONDS = 15
@@ -158,6 +158,8 @@ class TripFile:
         for header in named_columns(self._layout.columns).values():
             if key(header) not in map(key, headers):
                 raise InputError(f'{self.path}: has no column "{header}". Its columns are {listed(headers, 30)}')
+        if "pickup_time" not in self._at and key("time_period_start") in map(key, headers):
+            raise InputError(f"{self.path}: is a TIDES table, which is counted already. Name it as a site's counts")
         if "pickup_time" not in self._at:
             missing = "pickup_time"
         elif not (self.has_points or self.has_zones):
@@ -178,8 +180,7 @@ class TripFile:
     def _time(self, end: str) -> TimeColumn:
         column = self._column(f"{end}_time")
         day = next((role for role in (f"{end}_date", "pickup_date") if role in self._at), None)
-        first = self._rows.first.select(f"CAST({column} AS VARCHAR) AS text").filter("trim(text) <> ''").fetchall()
-        if day and first and ":" in first[0][0].strip()[:3]:
+        if day and any(":" in text[:3] for text in written(self._rows, column)[:1]):
             column = f"concat(regexp_replace(CAST({self._column(day)} AS VARCHAR), '[ T]00:00.*', ''), ' ', {column})"
         return time_column(self._rows, column, self._layout.day_first, f"{self.path}, {self._header(f'{end}_time')}")
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from letout.core.errors import InputError
 from letout.core.series import HOUR
-from letout.readers.trips.formats import Rows
+from letout.readers.trips.formats import SAMPLE_ROWS, Rows
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d+)?)?")
 _WITH_OFFSET = re.compile(_ISO.pattern + r" ?(Z|UTC|[+-]\d\d(:?\d\d)?)")
@@ -38,15 +38,20 @@ def time_column(rows: Rows, column: str, day_first: bool | None, where: str) -> 
         plain = column if instants else f"TRY_CAST({column} AS TIMESTAMP)"
         return TimeColumn(_seconds(f"CASE WHEN isfinite({plain}) THEN {plain} END"), instants, kind != "DATE")
     text = f"CAST({column} AS VARCHAR)"
-    sample = [value.strip() for (value,) in rows.first.select(text).fetchall() if value and value.strip()]
+    sample = written(rows, column)
+    with_offset = f"TRY_CAST(regexp_replace({text}, ' ([Z+-])', '\\1') AS TIMESTAMPTZ)"
 
     def mostly(pattern: re.Pattern[str]) -> bool:
         return 2 * sum(bool(pattern.fullmatch(value)) for value in sample) >= len(sample)
 
     if any(map(_WITH_OFFSET.fullmatch, sample)):
-        return TimeColumn(_seconds(f"TRY_CAST(regexp_replace({text}, ' ([Z+-])', '\\1') AS TIMESTAMPTZ)"), True)
-    if mostly(_ISO) and not any(value.upper().endswith("M") for value in sample):
-        return TimeColumn(_seconds(f"coalesce(TRY_CAST({text} AS TIMESTAMP), {_spelled(text, _PLAIN_DAYS)})"), False)
+        return TimeColumn(_seconds(with_offset), True)
+    if mostly(_ISO):
+        # A plain cast would pass over a "PM" or an offset. The first test only spares most rows the pattern.
+        usual = f"strlen({text}) = 19 AND NOT ends_with({text}, 'M') AND NOT ends_with({text}, 'm')"
+        wall = f"""CASE WHEN {usual} OR regexp_full_match({text}, '{_ISO.pattern}') THEN TRY_CAST({text} AS TIMESTAMP)
+            WHEN regexp_full_match({text}, '{_WITH_OFFSET.pattern}') THEN CAST({with_offset} AS TIMESTAMP) END"""
+        return TimeColumn(_seconds(f"coalesce({wall}, {_spelled(text, _PLAIN_DAYS)})"), False)
     if mostly(_EPOCH) and not all(re.fullmatch(r"20\d\d[01]\d[0-3]\d{5}", value) for value in sample):
         digits = sorted(len(value.split(".")[0]) for value in sample)[len(sample) // 2]
         return TimeColumn(
@@ -61,6 +66,15 @@ def time_column(rows: Rows, column: str, day_first: bool | None, where: str) -> 
             day_first = _is_day_first(rows, text, sample[0], where)
         days = (*(_DAY_FIRST if day_first else _MONTH_FIRST), *days)
     return TimeColumn(_seconds(_spelled(text, days)), False, not all(map(_DAY_ALONE.fullmatch, sample)))
+
+
+def written(rows: Rows, column: str) -> list[str]:
+    """The column's first values that are not blank, however far down they begin."""
+    for source in (rows.first, rows.all):
+        texts = source.select(f"trim(CAST({column} AS VARCHAR)) AS text").filter("text <> ''")
+        if found := texts.limit(SAMPLE_ROWS).fetchall():
+            break
+    return [text for (text,) in found]
 
 
 def to_instants(wall: pd.DatetimeIndex, clock: ZoneInfo, zone: ZoneInfo, summer: bool = True) -> pd.DatetimeIndex:
