@@ -145,6 +145,12 @@ def test_when_the_feed_has_expired_by_the_event_then_that_is_an_error(tmp_path, 
         planned(show(start="2026-01-02T20:00"), service=feed, origin=origin, days=5)
 
 
+def test_when_the_small_hours_belong_to_the_day_after_the_feed_ends_then_that_is_an_error(tmp_path):
+    feed = {"gtfs": write_feed(tmp_path / "feed.zip", frequencies=None), "stops": "Q", "vehicle_load": 100}
+    with pytest.raises(InputError, match="no timetable for 2026-01-01"):
+        planned(show(start="2025-12-31T21:00"), service=feed, origin="2025-12-31T04:00")
+
+
 def test_when_counts_are_taxi_pickups_then_each_slot_gets_cabs():
     forecast = forecast_of(show(size=300), unit="Taxi pickups")
     plan = plan_service(forecast)

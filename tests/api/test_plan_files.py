@@ -59,7 +59,7 @@ def test_when_nothing_is_needed_then_the_files_are_written_empty(tmp_path):
 
 @pytest.mark.parametrize("day", [date(2025, 6, 12), date(2025, 3, 8), date(2025, 11, 1)])
 def test_when_the_exported_feed_is_read_then_it_has_the_regular_and_the_extra_calls(tmp_path, day):
-    source = write_feed(tmp_path / "feed.zip", calendar_dates=None)
+    source = write_feed(tmp_path / "feed.zip", calendar_dates=None, stop_times=TABLES["stop_times.txt"].rstrip())
     service = {"gtfs": source, "stops": "Q", "vehicle_load": 100, "routes": {"route": 7, "direction": 0, "share": 1}}
     plan = plan_service(forecast_of(show(start=f"{day}T22:00"), service=service, origin=f"{day}T04:00"))
     exported = write_plans([plan], tmp_path / "out")[2]

@@ -69,7 +69,7 @@ def test_when_more_people_are_expected_then_more_departures_are_planned(project,
     ("change", "message"),
     [
         ({"cancel": ["No Such Band"]}, "no coming event is called"),
-        ({"cancel": ["e"]}, "Name one by its id"),
+        ({"cancel": [""]}, "Name one by its id"),
         ({"add": {"Gala": "2025-06-01T20:00"}}, "in the past"),
         ({"add": {"Gala": "2025-07-01T20:00"}}, "raise --days"),
         ({"add": {"Gala": "next week"}}, "is not a time"),

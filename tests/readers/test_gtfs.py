@@ -54,6 +54,11 @@ def test_when_things_are_named_another_way_then_the_calls_are_the_same(feed, nam
     assert times(feed, **names) == times(feed)
 
 
+def test_when_ids_look_like_numbers_then_they_stay_text(tmp_path, feed):
+    tables = {name.removesuffix(".txt"): text.replace("r7", "007") for name, text in TABLES.items()}
+    assert times(write_feed(tmp_path / "zeros.zip", **tables), route="007") == times(feed)
+
+
 def test_when_a_vehicle_calls_at_two_of_the_stops_then_it_counts_once(feed):
     assert times(feed, SUNDAY, stops=["H", "Q"]) == ["15 09:00"]
 
@@ -108,6 +113,8 @@ def test_when_the_feed_is_a_folder_that_changes_then_it_is_read_again(tmp_path, 
         ({}, {"stops": ["Quai"]}, 'did you mean "Quay"'),
         ({}, {"route": "8"}, r"Choose from r7 \(7\)"),
         ({}, {"direction": "north"}, r"0 \(Bay\), 1 \(Hill\)"),
+        ({"stop_times": TABLES["stop_times.txt"].replace("often", "Often", 1)}, {}, 'row 2: trip "Often" is not in'),
+        ({"calendar": TABLES["calendar.txt"].replace("week", "Week"), "calendar_dates": None}, {}, "has no dates"),
         ({"stop_times": None}, {}, "has no stop_times.txt"),
         ({"trips": TABLES["trips.txt"].replace(",", ";")}, {}, "trips.txt has no trip_id column"),
         ({"stop_times": TABLES["stop_times.txt"].replace("24:15:00", "12:15 AM")}, {}, "row 6: departure_time"),

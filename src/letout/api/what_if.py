@@ -89,7 +89,7 @@ def write_what_if(result: WhatIf, out: str | Path) -> list[Path]:
 
 class _Changes:
     def __init__(self, coming: Sequence[Event], added: Sequence[Event], now: datetime, days: int) -> None:
-        self._named, self._now, self._days = [*coming, *added], now, days
+        self._named, self._now, self._end = [*coming, *added], now, now + timedelta(days)
         self.events: dict[str, Event] = {}
         self.attended: set[str] = set()
         self.sentences: list[str] = []
@@ -116,12 +116,11 @@ class _Changes:
         self._change(replace(event, status="cancelled"), f"{event.title} on {_when(event)} is cancelled.", event)
 
     def _find(self, name: str) -> Event:
-        event = find_event(name, self._named)
+        event = find_event(name, self._named, self._end)
         return self.events.get(event.event_id, event)
 
     def _change(self, event: Event, sentence: str, *versions: Event) -> None:
-        end = self._now + timedelta(self._days)
-        if all(version.start >= end for version in versions):
+        if all(version.start >= self._end for version in versions):
             raise InputError(
                 f"{event.title} on {_when(event)} is after the forecast ends: raise --days, or give a later --as-of"
             )

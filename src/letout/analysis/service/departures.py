@@ -30,7 +30,7 @@ def plan_departures(night: Night, lines: Sequence[Line], service: ServiceSetting
 
     departures = defaultdict(list)
     for run, extra in zip(runs, extras, strict=True):
-        for tick in np.flatnonzero(extra):
+        for tick in np.flatnonzero(extra).tolist():
             which, phase = night.cause(ticks[max(tick - patience, 0)], ticks[tick + 1])
             moment, line = night.local(ticks[tick + 1]), run.line
             departure = Departure(

@@ -2,11 +2,12 @@
 
 import csv
 import io
-import shutil
+import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -25,19 +26,12 @@ DATES_HEADER = ["service_id", "date", "exception_type"]
 
 def write_gtfs(path: Path, source: Path, departures: Sequence[Departure]) -> None:
     """Each extra vehicle repeats the regular trip nearest to it in time, on a service that runs for that one date."""
-    with (
-        feed_files(source) as files,
-        replacing(path) as draft,
-        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as out,
-    ):
-        added = _extra_rows(source, files, departures)
-        for name in sorted({*files, *added}):
-            with out.open(name, "w", force_zip64=True) as written:
-                if name in added:
-                    _append(written, _rows(files[name]) if name in files else iter(()), added[name])
-                else:
-                    with files[name].open("rb") as original:
-                        shutil.copyfileobj(original, written)
+    with feed_files(source) as files, replacing(path) as draft:
+        added = _extra_rows(source, files, departures) if departures else {}
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as out:
+            for name in sorted({*files, *added}):
+                with out.open(name, "w", force_zip64=True) as written:
+                    _copy(files.get(name), added.get(name, []), written)
 
 
 def _extra_rows(source: Path, files: dict[str, Member], departures: Sequence[Departure]) -> dict[str, list[Row]]:
@@ -73,33 +67,43 @@ def _extra_rows(source: Path, files: dict[str, Member], departures: Sequence[Dep
     return added
 
 
-def _rows(member: Member) -> Iterator[list[str]]:
+def _lines(member: Member) -> Iterator[str]:
     with member.open("rb") as file:
-        text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape", newline="")
-        yield from (row for row in csv.reader(text, skipinitialspace=True) if any(row))
+        yield from io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape")
 
 
-def _header(rows: Iterator[list[str]]) -> list[str]:
+def _header(member: Member | None) -> list[str]:
+    rows = csv.reader(filter(str.strip, _lines(member)) if member else ())
     return [name.strip().lower() for name in next(rows, [])]
 
 
 def _of_trips(member: Member, trip_ids: set[str]) -> dict[str, list[Row]]:
-    rows = _rows(member)
-    header = _header(rows)
-    column, found = header.index("trip_id"), defaultdict(list)
-    for row in rows:
-        if len(row) > column and row[column].strip() in trip_ids:
-            found[row[column].strip()].append(dict(zip(header, map(str.strip, row), strict=False)))
+    header, found = _header(member), defaultdict(list)
+    # Parsing only the lines that hold an id is several times quicker on a large feed.
+    holds_id = re.compile("|".join(re.escape(trip_id.split('"')[0]) for trip_id in trip_ids)).search
+    for cells in csv.reader(filter(holds_id, _lines(member)), skipinitialspace=True):
+        row = dict(zip(header, map(str.strip, cells), strict=False))
+        if row.get("trip_id") in trip_ids:
+            found[row["trip_id"]].append(row)
     return found
 
 
-def _append(written: IO[bytes], rows: Iterator[list[str]], more: Iterable[Row]) -> None:
-    header = _header(rows) or DATES_HEADER
-    with io.TextIOWrapper(written, encoding="utf-8", errors="surrogateescape", newline="") as text:
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(header)
-        writer.writerows(rows)
-        writer.writerows([row.get(name, "") for name in header] for row in more)
+def _copy(member: Member | None, more: Sequence[Row], written: IO[bytes]) -> None:
+    """The agency's bytes as they are, and then the added rows."""
+    block = b""
+    if member:
+        with member.open("rb") as file:
+            for block in iter(partial(file.read, 1 << 20), b""):
+                written.write(block)
+    if more:
+        header, text = _header(member), io.StringIO()
+        writer = csv.DictWriter(text, header or DATES_HEADER, extrasaction="ignore", lineterminator="\n")
+        if block and not block.endswith(b"\n"):
+            text.write("\n")
+        if not header:
+            writer.writeheader()
+        writer.writerows(more)
+        written.write(text.getvalue().encode(errors="surrogateescape"))
 
 
 def _seconds(text: str) -> int:

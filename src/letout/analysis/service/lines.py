@@ -48,9 +48,11 @@ class Line:
     def name(self) -> str:
         return line_name(self.route, self.direction)
 
-    def require(self, day: date) -> None:
+    def require(self, day: date, until: datetime | None = None) -> None:
+        """Fail unless the timetable is known for this service day, and from then `until` a moment."""
         if isinstance(self.timetable, FeedTimetable):
             self.timetable.require(day)
+            self.timetable.require(max(day, self.timetable.last_day_before(until)) if until else day)
 
     def regular(self, day: date, until: date) -> np.ndarray:
         """The Unix times of the departures around these service days, as a day's trips can run into the next."""

@@ -35,11 +35,9 @@ def ticks_of(night: Night, max_wait: int) -> tuple[np.ndarray, int]:
 
 def run_of(night: Night, line: Line, service: ServiceSettings, ticks: np.ndarray, patience: int) -> Run:
     tick, count = ticks[1] - ticks[0], len(ticks) - 1
-    first = service_day(night.local(ticks[0]))
-    last = max(first, service_day(night.local(night.edges[-1]) - timedelta(hours=3)))
-    line.require(first)
-    line.require(last)
-    regular = line.regular(first, last)
+    first, end = service_day(night.local(ticks[0])), night.local(night.edges[-1])
+    line.require(first, end)
+    regular = line.regular(first, service_day(end))
     at = np.round((regular - ticks[0]) / tick).astype(int) - 1
     places = np.bincount(at[(at >= 0) & (at < count)], minlength=count) * line.load
     # The ticks from each one to the next regular departure.

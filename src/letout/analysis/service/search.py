@@ -65,7 +65,7 @@ class _Search:
         served, before = self.served(extra), -1
         while before < served:
             before = served
-            for tick in np.flatnonzero(extra):
+            for tick in np.flatnonzero(extra).tolist():
                 if served >= wanted or self.effort < 0:
                     return extra
                 fewer = _changed(extra, tick, -1)
@@ -100,7 +100,7 @@ class _Search:
         served, waiting, before = outcome.served.sum(), outcome.waiting.sum(), np.inf
         while waiting < before:
             before = waiting
-            for tick in np.flatnonzero(extra[1:]) + 1:
+            for tick in (np.flatnonzero(extra[1:]) + 1).tolist():
                 count = extra[tick]
                 while count and extra[tick] and self.effort >= 0:
                     count = min(count, extra[tick])

@@ -12,8 +12,8 @@ from letout.core.records import Event
 from letout.features.known import Calendar, Known
 
 
-def find_event(name: str, events: Sequence[Event]) -> Event:
-    """The one event with this id, or else this title, or else these words in its title."""
+def find_event(name: str, events: Sequence[Event], end: datetime) -> Event:
+    """The one event with this id, or else this title, or else these words in its title. Those before `end` win."""
     wanted = name.strip().casefold()
     tests: tuple[Callable[[Event], bool], ...] = (
         lambda event: event.event_id.casefold() == wanted,
@@ -21,6 +21,7 @@ def find_event(name: str, events: Sequence[Event]) -> Event:
         lambda event: wanted in event.title.casefold(),
     )
     found = next(filter(None, ([event for event in events if test(event)] for test in tests)), [])
+    found = [event for event in found if event.start < end] or found
     if len(found) == 1:
         return found[0]
     choices = "; ".join(f"{e.event_id} ({e.title}, {words.when(e.start, e.has_time)})" for e in (found or events)[:8])

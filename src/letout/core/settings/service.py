@@ -28,18 +28,24 @@ class LineSettings(Section):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    vehicle_load: float | None = Field(None, ge=1, description="People from this site that one departure can take.")
-    gtfs: FilePath | None = Field(None, description="A GTFS feed, as a zip file or a folder.")
-    stops: OneOrMany[str] = Field((), description="The site's stops or stations in the feed, by id or name.")
-    headway_minutes: float | None = Field(None, ge=0.5, description="Minutes between regular departures, with no feed.")
-    first_departure: ClockTime | None = Field(None, description="When the headway starts. Default: 04:00.")
+    vehicle_load: float | None = Field(
+        default=None, ge=1, description="People from this site that one departure can take."
+    )
+    gtfs: FilePath | None = Field(default=None, description="A GTFS feed, as a zip file or a folder.")
+    stops: OneOrMany[str] = Field(default=(), description="The site's stops or stations in the feed, by id or name.")
+    headway_minutes: float | None = Field(
+        default=None, ge=0.5, description="Minutes between regular departures, with no feed."
+    )
+    first_departure: ClockTime | None = Field(default=None, description="When the headway starts. Default: 04:00.")
     last_departure: ClockTime | None = Field(
-        None, description="The last regular departure. Default: it runs all night."
+        default=None, description="The last regular departure. Default: it runs all night."
     )
     round_trip_minutes: float | None = Field(
-        None, gt=0, description="Minutes until a vehicle can leave again. Default: each leaves once a night."
+        default=None, gt=0, description="Minutes until a vehicle can leave again. Default: each leaves once a night."
     )
-    spare_vehicles: int | None = Field(None, ge=0, description="Vehicles free for extra service. Default: no limit.")
+    spare_vehicles: int | None = Field(
+        default=None, ge=0, description="Vehicles free for extra service. Default: no limit."
+    )
 
     @model_validator(mode="after")
     def _one_timetable(self) -> Self:
@@ -52,34 +58,42 @@ class RouteSettings(LineSettings):
     """One route in one direction."""
 
     route: str = Field(description="Its name; with a feed, its route_id, short name or long name.")
-    direction: str = Field("", description="Its name; with a feed, a direction_id or a headsign. Default: both.")
+    direction: str = Field(
+        default="", description="Its name; with a feed, a direction_id or a headsign. Default: both."
+    )
     share: float = Field(ge=0, le=1, description="Its share of the site's demand.")
     arrival_share: float | None = Field(
-        None, ge=0, le=1, description="Its share of the crowds on their way to an event. Default: share."
+        default=None, ge=0, le=1, description="Its share of the crowds on their way to an event. Default: share."
     )
 
 
 class ServiceSettings(LineSettings):
-    confidence: float = Field(0.9, gt=0, lt=1, description="The chance that a night's plan keeps every wait in limit.")
-    max_wait_minutes: int = Field(15, ge=1, le=240, description="The longest that anyone should wait.")
+    confidence: float = Field(
+        default=0.9, gt=0, lt=1, description="The chance that a night's plan keeps every wait in limit."
+    )
+    max_wait_minutes: int = Field(default=15, ge=1, le=240, description="The longest that anyone should wait.")
     min_load: float = Field(
-        0.25,
+        default=0.25,
         ge=0,
         le=1,
         description="No departure is added in a gap of the timetable for less than this share of a vehicle's load.",
     )
-    cabs: bool | None = Field(None, description="Whether each count is a cab. Default: read from the site's unit.")
-    riders_per_count: float | None = Field(
-        None, gt=0, description="People for each count. Needed to plan departures from counts of cabs or cars."
+    cabs: bool | None = Field(
+        default=None, description="Whether each count is a cab. Default: read from the site's unit."
     )
-    routes: OneOrMany[RouteSettings] = Field((), max_length=50, description="Default: one route takes all the demand.")
+    riders_per_count: float | None = Field(
+        default=None, gt=0, description="People for each count. Needed to plan departures from counts of cabs or cars."
+    )
+    routes: OneOrMany[RouteSettings] = Field(
+        default=(), max_length=50, description="Default: one route takes all the demand."
+    )
 
     @field_validator("routes")
     @classmethod
     def _shares_fit(cls, routes: tuple[RouteSettings, ...]) -> tuple[RouteSettings, ...]:
         names = [(route.route, route.direction) for route in routes]
         for route, direction in names:
-            if names.count((route, direction)) > 1:
+            if sum(other == route and way in (direction, "") for other, way in names) > 1:
                 raise ValueError(f'route "{route}" is listed twice: give each entry its own direction')
         for key in ("share", "arrival_share"):
             total = sum(getattr(route, key) or 0 for route in routes)

@@ -13,7 +13,7 @@ from letout.core.errors import InputError
 from letout.readers.gtfs.files import Member, Table, feed_files
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-REQUIRED_FILES = ("agency.txt", "stops.txt", "routes.txt", "trips.txt", "stop_times.txt")
+REQUIRED_FILES = ("stops.txt", "agency.txt", "routes.txt", "trips.txt", "stop_times.txt")
 NOT_AVAILABLE = "1"  # of pickup_type and drop_off_type
 
 
@@ -45,12 +45,13 @@ def _read_feed(path: Path, _version: tuple[tuple[int, int], ...]) -> Feed:
                 raise InputError(f"{path} has no {name}, so it is not a whole GTFS feed. Download it again")
         if "calendar.txt" not in files and "calendar_dates.txt" not in files:
             raise InputError(f"{path} has neither calendar.txt nor calendar_dates.txt. Download the feed again")
+        trips = _trips(path, files)
         return Feed(
             path,
             _zone(path, files),
             Table(path, files, "stops.txt", ["stop_id"], ["stop_name", "stop_code", "parent_station"]).text(),
-            _trips(path, files),
-            _stop_times(path, files),
+            trips,
+            _stop_times(path, files, trips.index),
             _frequencies(path, files),
             _calendar(path, files),
             _exceptions(path, files),
@@ -73,9 +74,13 @@ def _trips(path: Path, files: dict[str, Member]) -> pd.DataFrame:
     return named.where(named.notna(), "").set_index("trip_id")
 
 
-def _stop_times(path: Path, files: dict[str, Member]) -> pd.DataFrame:
+def _stop_times(path: Path, files: dict[str, Member], trip_ids: pd.Index) -> pd.DataFrame:
     required = ["trip_id", "stop_id", "stop_sequence", "departure_time"]
     table = Table(path, files, "stop_times.txt", required, ["arrival_time", "pickup_type", "drop_off_type"])
+    if (unknown := ~table.rows["trip_id"].isin(trip_ids)).any():
+        row = unknown.idxmax()
+        trip = table.rows["trip_id"][row]
+        raise InputError(f'{table.where}, row {row + 2}: trip "{trip}" is not in trips.txt. Add it, or drop the row')
     return table.rows[["trip_id", "stop_id"]].assign(
         sequence=table.numbers("stop_sequence").astype(np.int32),
         arrival=table.seconds("arrival_time", blank=True).astype(np.float32),

@@ -2,15 +2,19 @@
 
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from letout.core.errors import InputError
 
-MAX_FILE_BYTES = 2 * 1024**3
+MAX_BYTES = 3 * 1024**3
+ENCRYPTED = 1
+ROWS_AT_ONCE = 500_000
 
 Member = Path | zipfile.Path
 
@@ -19,26 +23,27 @@ Member = Path | zipfile.Path
 def feed_files(path: Path) -> Iterator[dict[str, Member]]:
     """The feed's files by name. Zipping its folder, and not its files, is common enough to accept."""
     if path.is_dir():
-        members = {member: member.stat().st_size for member in path.glob("*.*") if member.is_file()}
-        yield _checked(path, {member.name.lower(): (member, size) for member, size in members.items()})
+        files = [file for file in path.glob("*.*") if file.suffix.lower() in (".txt", ".geojson")]
+        _check_size(path, sum(file.stat().st_size for file in files))
+        yield {file.name.lower(): file for file in files}
         return
+    if not path.exists():
+        raise InputError(f"{path}: no such file. Download the agency's feed, and set gtfs to its zip file or folder")
     try:
         with zipfile.ZipFile(path) as archive:
-            entries = [(zipfile.Path(archive, info.filename), info) for info in archive.infolist() if not info.is_dir()]
-            folder = next((member.parent.at for member, _ in entries if member.name.lower() == "stops.txt"), "")
-            beside = {m.name.lower(): (m, info.file_size) for m, info in entries if m.parent.at == folder}
-            yield _checked(path, dict(beside))
-    except FileNotFoundError:
-        raise InputError(f"{path}: no such file. Set gtfs to the agency's feed, as a zip file or a folder") from None
+            _check_size(path, sum(info.file_size for info in archive.infolist()))
+            if any(info.flag_bits & ENCRYPTED for info in archive.infolist()):
+                raise InputError(f"{path} has a password. Unzip it, and set gtfs to the folder")
+            names = {name: PurePosixPath(name) for name in archive.namelist() if not name.endswith("/")}
+            folder = next((name.parent for name in names.values() if name.name.lower() == "stops.txt"), None)
+            yield {name.name.lower(): zipfile.Path(archive, at) for at, name in names.items() if name.parent == folder}
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise InputError(f"{path}: this is not a whole zip file ({error}). Download the GTFS feed again") from None
 
 
-def _checked(path: Path, members: dict[str, tuple[Member, int]]) -> dict[str, Member]:
-    for name, (_, size) in members.items():
-        if size > MAX_FILE_BYTES:
-            raise InputError(f"{path}: {name} is over the limit of 2 GB. Cut the feed down to the site's routes")
-    return {name: member for name, (member, _) in members.items()}
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{path} is over the limit of 3 GB unzipped. Cut the feed down to the site's routes")
 
 
 class Table:
@@ -49,33 +54,38 @@ class Table:
     ) -> None:
         self.where = f"{feed}: {name}"
         wanted = (*required, *optional)
-        rows = self._read(files[name], wanted) if name in files else pd.DataFrame(columns=required)
+        read = self._read(files[name], wanted) if name in files else None
         for column in required:
-            if column not in rows:
+            if read is not None and column not in read:
                 raise InputError(f"{self.where} has no {column} column. GTFS files are comma-separated, header first")
-        columns = {column: _stripped(rows[column]) if column in rows else _blank(rows.index) for column in wanted}
-        self.rows = pd.DataFrame(columns, index=rows.index)
-        self.rows = self.rows[(self.rows != "").any(axis=1)]
+        read = read or {}
+        blank = pd.Categorical([""]).repeat(max(map(len, read.values()), default=0))
+        rows = pd.DataFrame({column: read.get(column, blank) for column in wanted})
+        self.rows = rows[(rows != "").any(axis=1)]
 
-    def _read(self, member: Member, wanted: Sequence[str]) -> pd.DataFrame:
+    def _read(self, member: Member, wanted: Sequence[str]) -> dict[str, pd.Categorical] | None:
+        """None for an empty file. It is read as text, and in parts, so that an id such as 007 keeps its zeros."""
+        parts = defaultdict(list)
         try:
             with member.open("rb") as file:
-                rows = pd.read_csv(
+                for rows in pd.read_csv(
                     file,
-                    dtype="category",
+                    dtype=object,
                     usecols=lambda column: column.strip().lower() in wanted,
+                    chunksize=ROWS_AT_ONCE,
                     index_col=False,
                     na_filter=False,
                     skipinitialspace=True,
                     encoding="utf-8-sig",
                     encoding_errors="replace",
-                )
+                ):
+                    for name, column in {column.strip().lower(): column for column in rows}.items():
+                        parts[name].append(_stripped(rows[column]))
         except pd.errors.EmptyDataError:
-            return pd.DataFrame(columns=wanted)
+            return None
         except ValueError as error:
             raise InputError(f"{self.where} is not a CSV file: {error}") from None
-        rows = rows.rename(columns=lambda column: column.strip().lower())
-        return rows.loc[:, ~rows.columns.duplicated()]
+        return {name: union_categoricals(cells) for name, cells in parts.items()}
 
     def text(self) -> pd.DataFrame:
         return self.rows.astype(object)
@@ -108,11 +118,7 @@ class Table:
         return parsed
 
 
-def _stripped(cells: pd.Series) -> pd.Series:
-    cells = cells.astype("category")
-    codes, values = pd.factorize(pd.Series([*map(str.strip, cells.cat.categories), ""], dtype=object))
-    return pd.Series(pd.Categorical.from_codes(codes[cells.cat.codes], values), index=cells.index)
-
-
-def _blank(index: pd.Index) -> pd.Series:
-    return pd.Series(pd.Categorical([""]).repeat(len(index)), index=index)
+def _stripped(cells: pd.Series) -> pd.Categorical:
+    rows, distinct = pd.factorize(cells)
+    codes, values = pd.factorize(pd.Series([*map(str.strip, distinct), ""], dtype=object))
+    return pd.Categorical.from_codes(codes[rows], values)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from difflib import get_close_matches
 from zoneinfo import ZoneInfo
 
@@ -51,6 +51,11 @@ class FeedTimetable:
             f"{self.feed.path}: the feed {problem}, so it has no timetable for {day}. "
             "Download one that covers that day, or set headway_minutes in its place"
         )
+
+    def last_day_before(self, moment: datetime) -> date:
+        """The last service day with a call before then. Some feeds put the small hours under the next day."""
+        earliest = timedelta(seconds=self.calls["seconds"].min())
+        return (moment.astimezone(self.feed.zone) - earliest).date()
 
     def nearest_trip(self, moment: datetime) -> tuple[str, int]:
         """The trip that calls nearest to this time of day, and the time that stop_times.txt lists for that call."""
@@ -158,6 +163,10 @@ def _with_frequencies(feed: Feed, calls: pd.DataFrame) -> pd.DataFrame:
 def _dates_covered(feed: Feed, services: pd.Series) -> tuple[float, float]:
     calendar = feed.calendar[feed.calendar["service_id"].isin(services) & feed.calendar[list(WEEKDAYS)].any(axis=1)]
     added = {*feed.exceptions["date"][feed.exceptions["service_id"].isin(services) & feed.exceptions["added"]]}
+    # A few leftover trips are common. Most of them would read as a day with no service.
+    undated = services[~services.isin({*feed.calendar["service_id"], *feed.exceptions["service_id"]})]
+    if 2 * len(undated) > len(services):
+        raise InputError(f'{feed.path}: service "{undated.iloc[0]}" has no dates. Add it to calendar.txt')
     if calendar.empty and not added:
         raise InputError(f"{feed.path}: the trips at these stops run on no date. Check calendar.txt")
     if calendar.empty:

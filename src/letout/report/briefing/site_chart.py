@@ -26,7 +26,7 @@ def site_chart(outlook: Outlook) -> dict[str, Any]:
         "layout": {
             "hovermode": "x unified",
             "barmode": "relative",
-            "legend": {"traceorder": "normal", "font": {"size": 11}, "xref": "container"},
+            "legend": {"traceorder": "normal", "font": {"size": 11}},
             "xaxis": {
                 "type": "date",
                 "showgrid": not daily,
