@@ -19,27 +19,27 @@ from letout.core.settings.text import TextSettings, VenueSettings
 class Site(PlaceSettings, TableSettings, SourceSettings, VenueSettings):
     """One demand series, and the sources of the events near it."""
 
-    id: str
-    name: str
-    unit: str = "people"
-    counts: FilePath | None = None
-    capacity: float | None = Field(None, gt=0)
+    id: str = Field(description="The site's key in [sites.KEY], which names it in outputs and --site. Not set by hand.")
+    name: str = Field(description="What the briefing calls the site. Default: its key.")
+    unit: str = Field("people", description='What is counted, such as "station entries" or "taxi pickups".')
+    counts: FilePath | None = Field(None, description="A table of time and count, as CSV, Excel or Parquet.")
+    capacity: float | None = Field(None, gt=0, description="The most that the site can pass or count in one slot.")
     usual_attendance: float | None = Field(
         None, gt=0, description="How many attend the usual event here, to size one whose attendance is given."
     )
-    conditions: FilePath | None = None
-    added_events: FilePath | None = None
-    service: ServiceSettings | None = None
+    conditions: FilePath | None = Field(None, description="A table of closures, strikes and other dated conditions.")
+    added_events: FilePath | None = Field(None, description="A table of past events that no calendar lists.")
+    service: ServiceSettings | None = Field(None, description="The regular service, which `letout plan` adds to.")
 
 
 class Settings(Section):
-    timezone: str
-    country: str | None = None
-    subdivision: str | None = None
-    sites: dict[str, Site] = Field(min_length=1)
-    text: TextSettings = TextSettings()
-    nightly: NightlySettings = NightlySettings()
-    infill: InfillSettings = InfillSettings()
+    timezone: str = Field(description='The sites\' local time, as an IANA name such as "America/New_York".')
+    country: str | None = Field(None, description="Whose public holidays to learn, by ISO code or name.")
+    subdivision: str | None = Field(None, description="The state or region, for its own holidays. Needs `country`.")
+    sites: dict[str, Site] = Field(min_length=1, description="A table for each series of counts, as [sites.KEY].")
+    text: TextSettings = Field(TextSettings(), description="The models that read listings and posts.")
+    nightly: NightlySettings = Field(NightlySettings(), description="How `letout run` and `letout schedule` work.")
+    infill: InfillSettings = Field(InfillSettings(), description="The zones and posts for `letout infill`.")
 
     @property
     def zone(self) -> ZoneInfo:
