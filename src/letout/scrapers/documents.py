@@ -8,7 +8,10 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from letout.core.errors import InputError, SourceError
 from letout.core.settings.base import is_url
+from letout.readers.raw import decoded
 from letout.scrapers.secrets import source_name
+
+MOST_OBJECTS = 1_000_000
 
 
 @contextmanager
@@ -22,9 +25,11 @@ def naming(location: str) -> Iterator[str]:
         raise (SourceError if is_url(location) else type(error))(message) from None
 
 
-def parsed_json(body: bytes | str) -> Any:
+def parsed_json(body: bytes) -> Any:
+    if body.count(b"{") + body.count(b"[") > MOST_OBJECTS:
+        raise SourceError(f"the JSON is over the limit of {MOST_OBJECTS:,} objects and lists")
     try:
-        return json.loads(body)
+        return json.loads(decoded(body))
     except RecursionError:
         raise SourceError("the JSON is nested too deep") from None
     except ValueError:

@@ -73,6 +73,8 @@ def read_hours(reply: dict[str, Any]) -> pd.DataFrame:
                 table[column] = _in_base_units(values, units[variable]) / size
         # A sum is listed at the end of its hour.
         table = table.drop(columns=SUMS).join(table[SUMS].shift(-1, HOUR).dropna(how="all"), how="outer")
+        if table.index.hasnans or np.isinf(table).any(axis=None):
+            raise ValueError
     except MISSHAPEN:
         raise SourceError("the reply does not hold hourly weather in known units") from None
     return table.dropna(how="all").assign(hours=1.0).rename_axis("time").reset_index()

@@ -18,7 +18,8 @@ FORMS = {
 }
 SITE = {
     "/": '<link rel="alternate" type="text/calendar" href="/all.ics">'
-    '<div><h3><a href="/event/owls">Owls</a></h3><p>May 9</p></div><a rel="next" href="/2">Next</a>',
+    '<div><h3><a href="/event/owls">Owls</a></h3><p>May 9</p></div>'
+    '<div><h3><a href="/event/wrens">Wrens</a></h3><p>May 10, 7pm</p></div><a rel="next" href="/2">Next</a>',
     "/2": "<div><h3>Moths</h3><p>June 1, 9pm</p></div>",
     "/event/owls": "<title>Owls | Hall</title><h1>Owls</h1><p>May 9, doors 7pm, show 8pm</p>",
     "/all.ics": ONE_SHOW,
@@ -43,7 +44,12 @@ def test_when_a_header_names_a_pages_encoding_then_it_is_used():
 def test_when_a_site_has_a_feed_pages_and_details_then_each_is_read_once():
     with serving(SITE) as server:
         calendar = fetched(server.url())
-    assert lines(calendar.events) == ["2026-05-08 20:00 Bees", "2026-05-09 20:00 Owls", "2026-06-01 21:00 Moths"]
+    assert lines(calendar.events) == [
+        "2026-05-08 20:00 Bees",
+        "2026-05-09 20:00 Owls",
+        "2026-05-10 19:00 Wrens",
+        "2026-06-01 21:00 Moths",
+    ]
     assert [request.path for request in server.requests] == ["/robots.txt", "/", "/all.ics", "/2", "/event/owls"]
     assert calendar.would_list(date(2026, 7, 1))
 
@@ -54,13 +60,13 @@ def test_when_a_site_has_a_feed_pages_and_details_then_each_is_read_once():
 def test_when_a_further_page_is_not_read_then_nothing_is_withdrawn(change, failed):
     with serving(SITE | change) as server:
         calendar = fetched(server.url())
-    assert (len(calendar.events), calendar.failed, calendar.would_list(date(2026, 6, 1))) == (2, failed, False)
+    assert (len(calendar.events), calendar.failed, calendar.would_list(date(2026, 6, 1))) == (3, failed, False)
 
 
 def test_when_a_saved_page_has_links_then_none_is_followed(tmp_path):
     with serving(SITE) as server:
         (tmp_path / "saved.html").write_text(f'<base href="{server.url()}">{SITE["/"]}')
-        assert lines(fetched(tmp_path / "saved.html").events) == ["2026-05-09 Owls"]
+        assert lines(fetched(tmp_path / "saved.html").events) == ["2026-05-09 Owls", "2026-05-10 19:00 Wrens"]
     assert not server.requests
 
 

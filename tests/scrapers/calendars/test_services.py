@@ -10,7 +10,7 @@ from letout.core.errors import SourceError
 from letout.core.settings import Site
 
 DISCOVERY = "/discovery/v2/events.json"
-HALL = Site(id="hall", latitude=40.68, longitude=-73.97)
+HALL = Site(id="hall", name="Hall", latitude=40.68, longitude=-73.97)
 
 
 @pytest.fixture

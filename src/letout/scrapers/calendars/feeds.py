@@ -30,6 +30,8 @@ START_CLOCK = ("starttime", "starthour", "eventstarttime", "eventtime", "eventti
 END = ("enddatetime", "dtend", "enddate", "eventenddate", "eventend", "end")
 VENUE = ("venue", "venuename", "location", "eventlocation")
 LINES_SEARCHED = 8
+MOST_ITEMS = 10_000
+MOST_TAGS = 300_000
 
 _WHEN_LABEL = re.compile(r"(?:when|(?:event |start )?dates?(?: (?:and|&) time)?) ?: ?", re.I)
 _TIME_LABEL = re.compile(r"(?:(?:event |start )?times?|doors|show)\b", re.I)
@@ -44,11 +46,7 @@ class Feed:
 
 
 def read_feed(body: bytes, url: str | None, zone: ZoneInfo, now: datetime) -> Feed:
-    text = decoded(body)
-    if re.search(r"<!ENTITY[^>]{200}", text):
-        raise SourceError("the feed defines long XML entities, which are not expanded")
-    if not re.search(r"</(?:\w+:)?(?:rss|feed|rdf)\s*>|<(?:rss|feed)\b[^<>]*/>", text, re.I):
-        raise SourceError("the feed is cut short: it lacks its closing tag")
+    _check(decoded(body))
     try:
         # Given text, feedparser would take it for a file or URL to open.
         parsed = feedparser.parse(BytesIO(body), sanitize_html=False, resolve_relative_uris=False)
@@ -64,6 +62,15 @@ def read_feed(body: bytes, url: str | None, zone: ZoneInfo, now: datetime) -> Fe
         feed.events.extend(events)
         feed.undated.extend([] if events else [(one_line(entry.get("title", "")), link)])
     return feed
+
+
+def _check(text: str) -> None:
+    if text.count("<") > MOST_TAGS or len(re.findall(r"<(?:item|entry)\b", text, re.I)) > MOST_ITEMS:
+        raise SourceError(f"the feed is over the limit of {MOST_ITEMS:,} items or {MOST_TAGS:,} tags")
+    if "<!ENTITY" in text and (text.count("&") > MOST_TAGS or re.search(r"<!ENTITY[^>]{200}", text)):
+        raise SourceError("the feed's own XML entities are too long or too many to expand")
+    if not re.search(r"</(?:\w+:)?(?:rss|feed|rdf)\s*>|<(?:rss|feed)\b[^<>]*/>", text, re.I):
+        raise SourceError("the feed is cut short: it lacks its closing tag")
 
 
 class _Item:

@@ -93,7 +93,7 @@ class _Reading:
         return calendar
 
     def _of_json(self, body: bytes, url: str | None) -> Calendar:
-        reply, visit, site = parsed_json(decoded(body)), self.visit, self.site
+        reply, visit, site = parsed_json(body), self.visit, self.site
         service = service_of(reply)
         if service is None:
             raise SourceError("this JSON is not a list of events from Ticketmaster, SeatGeek or MLB")

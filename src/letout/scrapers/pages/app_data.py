@@ -23,7 +23,8 @@ VENUE = ("venue", "venuename", "location")
 PARTS = ("attributes", "fields", "acf", "structuredcontent", "scheduling", "schedule", "config", "dates", "when")
 VALUES = ("utc", "datetime", "iso", "local", "date", "localdate", "name", "title", "rendered", "text", "code", "value")
 DEEPEST = 30
-MOST_ATTEMPTS = 200
+# What is not JSON may have JSON inside it, which is looked for only this hard.
+MOST_ATTEMPTS, MOST_REREADS = 200, 4
 
 _OF_EVENTS = re.compile(r"event|shows?$|gigs?$|concert|performance|screening|fixture|games?$|matches|calendar|agenda")
 _OF_OTHER_THINGS = re.compile(
@@ -48,12 +49,13 @@ def app_items(tree: etree._Element) -> Iterator[Item]:
 
 def _values_in(code: str, opening: re.Pattern[str]) -> Iterator[tuple[str, Any]]:
     """Each JSON value in a script, after the name that it is given there."""
-    position, failures = 0, 0
-    while failures < MOST_ATTEMPTS and (found := opening.search(code, position)):
+    position, failures, wasted = 0, 0, 0
+    while failures < MOST_ATTEMPTS and wasted < MOST_REREADS * len(code) and (found := opening.search(code, position)):
         try:
             value, position = _DECODER.raw_decode(code, found.end())
-        except (ValueError, RecursionError):
+        except (ValueError, RecursionError) as error:
             position, failures = found.end() + 1, failures + 1
+            wasted += getattr(error, "pos", len(code)) - found.end()
             continue
         yield "".join(re.findall(r"\w+", code[max(0, found.start() - 40) : found.start()])[-1:]), value
 

@@ -1,6 +1,7 @@
 """The lines of an iCalendar file, grouped into components."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -72,14 +73,15 @@ def read_components(text: str) -> list[Component]:
     return top.children
 
 
-def _unfolded(text: str) -> list[tuple[int, str]]:
+def _unfolded(text: str) -> Iterator[tuple[int, str]]:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > MOST_LINES:
         raise SourceError(f"it is over the limit of {MOST_LINES:,} lines: export a shorter period")
-    lines: list[tuple[int, list[str]]] = []
+    first, pieces = 1, []
     for number, line in enumerate(text.split("\n"), 1):
-        if lines and line.startswith((" ", "\t")):
-            lines[-1][1].append(line[1:])
+        if line.startswith((" ", "\t")):
+            pieces.append(line[1:])
         elif line:
-            lines.append((number, [line]))
-    return [(number, "".join(pieces)) for number, pieces in lines]
+            yield first, "".join(pieces)
+            first, pieces = number, [line]
+    yield first, "".join(pieces)

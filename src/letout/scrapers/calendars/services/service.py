@@ -42,5 +42,5 @@ def status_named(code: str | None) -> Status | None:
 
 def position(latitude: Any, longitude: Any) -> tuple[float, float] | None:
     """Services write an unknown position as nothing, or as 0, 0."""
-    found = float(latitude or 0), float(longitude or 0)
-    return found if any(found) else None
+    north, east = float(latitude or 0), float(longitude or 0)
+    return (north, east) if (north or east) and abs(north) <= 90 and abs(east) <= 180 else None
