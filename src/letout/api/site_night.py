@@ -7,9 +7,12 @@ from itertools import islice
 
 import pandas as pd
 
+from letout.analysis.explain.explainer import explain_latest
+from letout.analysis.explain.results import Explanation
 from letout.analysis.service.planner import plan_service
 from letout.analysis.service.results import Plan
 from letout.analysis.track_record import daily_scores
+from letout.api.explaining import with_stored_posts
 from letout.api.forecasting import forecast_table, impact_table
 from letout.api.project import Project
 from letout.api.refitting import Basis, basis_of, usable_model
@@ -47,8 +50,7 @@ class Job:
 class Worked:
     forecast: Forecast
     model: bytes | None  # if it is new
-    hotspots: pd.DataFrame
-    causes: pd.DataFrame
+    explanation: Explanation | None
     problems: tuple[str, ...]
 
 
@@ -58,6 +60,7 @@ class SiteNight:
 
     outlook: Outlook
     tables: dict[str, pd.DataFrame]  # by the name of their file
+    explanation: Explanation | None
     coming: tuple[Event, ...]
     refit: str | None
     replay: bool
@@ -71,7 +74,7 @@ def prepare_site(project: Project, site: Site, now: datetime) -> Job:
     history = _portable(history_with(catalogue, settings, site, store), now)
     known = history.known_at(now)
     model, refit = usable_model(saved_model(store, site.id), known, settings)
-    if refit and _may_borrow(known):
+    if (refit or settings.nightly.explain_days) and _may_borrow(known):
         lenders = [_portable(other, now) for other in islice(project.other_histories(site, now), LENDERS)]
         history = replace(history, others=partial(tuple, lenders))
     idle = catalogue.overrides.problems(known.calendar.events, now)
@@ -89,7 +92,12 @@ def forecast_site(job: Job) -> Worked:
     # Always from the saved form, so that a rerun gives the very same numbers.
     forecaster = Forecaster.from_bytes(model)
     forecast = forecaster.forecast(known, job.days)
-    return Worked(forecast, None if job.model else model, pd.DataFrame(), pd.DataFrame(), ())
+    explanation, problems = None, []
+    try:
+        explanation = explain_latest(known, job.explain_days) if job.explain_days else None
+    except Exception as error:
+        problems.append(f"The last days could not be explained: {problem_in(error)}")
+    return Worked(forecast, None if job.model else model, explanation, tuple(problems))
 
 
 def finish_site(project: Project, job: Job, worked: Worked) -> SiteNight:
@@ -111,12 +119,11 @@ def finish_site(project: Project, job: Job, worked: Worked) -> SiteNight:
     tables = {
         "forecast.csv": forecast_table([forecast]),
         "impacts.csv": impact_table([forecast]),
-        "hotspots.csv": worked.hotspots,
-        "causes.csv": worked.causes,
         "scores.csv": scores,
     }
     coming = [event for event in job.history.calendar_at(job.now).events if event.start > job.now - timedelta(days=2)]
-    return SiteNight(outlook(forecast, plan), tables, tuple(coming), job.refit, replay, tuple(problems))
+    explanation = worked.explanation and with_stored_posts(worked.explanation, project, job.now)
+    return SiteNight(outlook(forecast, plan), tables, explanation, tuple(coming), job.refit, replay, tuple(problems))
 
 
 def problem_in(error: BaseException) -> str:

@@ -1,7 +1,7 @@
 from letout.cli.failures import Failures
 from letout.cli.options import CONFIG, OUT, STORE, AsOf, Config, FirstDay, LastDay, Out, Sites, StorePath
 
-PRINTED = 5
+PRINTED, PRINTED_CAUSES = 5, 4
 
 
 def explain(
@@ -26,8 +26,9 @@ def explain(
         print(f"{found.site.name}: {wording.tally(found.hotspots)}")
         for hotspot in found.hotspots[:PRINTED]:
             print(f"  {wording.period(hotspot, found)}: {wording.size(hotspot, found)}")
-            causes = (f"{words.printable(cause.label)} ({words.about(cause.amount)})" for cause in hotspot.causes)
-            print(f"    {'; '.join(causes)}")
+            causes = [f"{words.printable(cause.label)} ({words.about(cause.amount)})" for cause in hotspot.causes]
+            more = f"; and {len(causes) - PRINTED_CAUSES} more" if len(causes) > PRINTED_CAUSES else ""
+            print(f"    {'; '.join(causes[:PRINTED_CAUSES])}{more}")
             for post in hotspot.posts[:1]:
                 print(f'    Posted at {words.clock(post.created_at)}: "{words.printable(post.text)[:200]}"')
         if found.over_capacity is not None:

@@ -11,7 +11,7 @@ from letout.analysis.explain.scene import Scene
 from letout.analysis.explain.shares import CHAINS, shared
 from letout.core.records import Event
 
-# Shares of the excess: a smaller cause is left in the rest, and a larger rest is looked for in other years.
+# Shares of the excess: a smaller cause that noise could hide is left in the rest, and a larger rest is sought in other years.
 LEAST_SHARE, WORTH_A_SEARCH = 0.02, 0.25
 
 Name = tuple[Kind, str, Event | None]
@@ -43,7 +43,8 @@ def _causes(scene: Scene, crowds: dict[int, np.ndarray], others: Sequence[Influe
         samples[name] = samples.get(name, 0) + sample * scene.inside
 
     rest = np.tile(scene.excess * scene.inside, (CHAINS, 1))
-    least, causes = LEAST_SHARE * abs(rest[0].sum()), []
+    noise = np.sqrt(scene.inside @ scene.noise @ scene.inside)
+    least, causes = min(LEAST_SHARE * abs(rest[0].sum()), noise), []
     for name, sample in samples.items():
         if name[0] == "event":
             sample = sample * (sample.sum(axis=1, keepdims=True) > 0)

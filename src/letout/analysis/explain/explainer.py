@@ -13,7 +13,7 @@ from letout.analysis.explain.results import Explanation, Hotspot
 from letout.analysis.explain.runs import unusual_runs
 from letout.analysis.explain.scene import Scene
 from letout.core import words
-from letout.core.clock import SERVICE_DAY_START
+from letout.core.clock import SERVICE_DAY_START, service_day
 from letout.core.errors import InputError
 from letout.core.series import DAY
 from letout.features.known import Known
@@ -49,6 +49,12 @@ def explain_site(known: Known, first_day: date, last_day: date) -> Explanation:
         _over_capacity(view, period),
         tuple(_notes(view, period, len(counts.slots(start, min(end, known.origin))))),
     )
+
+
+def explain_latest(known: Known, days: int) -> Explanation:
+    """The last `days` that have counts."""
+    last_day = service_day(known.counts.values.last_valid_index(), has_time=not known.counts.daily)
+    return explain_site(known, last_day - timedelta(days - 1), last_day)
 
 
 def _hotspot(scene: Scene, other_years: OtherYears) -> Hotspot:

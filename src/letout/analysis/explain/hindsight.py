@@ -18,7 +18,7 @@ from letout.forecasting.memory import REMEMBERED
 # Read on either side of the period, to see what returns every year.
 OTHER_YEARS = timedelta(days=2 * 366 + 14)
 EVENTS_AT_ONCE = 32
-# Weather that takes this much of demand away can empty a street, so zeros are then believed.
+# Weather that takes this much of demand away can empty a street, so zeros on that day and the next are believed.
 SEVERE = 0.8
 
 
@@ -78,5 +78,6 @@ class Hindsight:
 
     def _may_be_empty(self) -> np.ndarray:
         severe = self.background.weather_factor < SEVERE
+        severe[1:] |= severe[:-1].copy()
         excused = np.logical_or.reduce([*self.record.conditions.values()], initial=False) | severe
         return excused & (self.record.counts == 0)

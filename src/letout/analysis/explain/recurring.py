@@ -15,7 +15,7 @@ from letout.forecasting.background import FOOTPRINT_TICKS
 # Another day is alike if it strays this surely, and by this share of the hotspot's own unexplained demand.
 SIGMAS, SHARE = 2.5, 0.3
 # The most that luck may be able to explain so many years being alike.
-BY_CHANCE = 0.02
+BY_CHANCE = 0.01
 LEAST_MEASURED = 0.7
 
 

@@ -17,10 +17,12 @@ CHAINS = 200
 # The weight of the counts in each sweep of each round. It starts low, so that events can trade places.
 ROUNDS = ((0.03, 0.1, 0.3, 1), (0.5, 1, 1), (1, 1))
 # A crowd departs from its draw in size, and in when its people leave.
-SIZE_MISFIT, SHAPE_MISFIT, SHAPE_HOURS = 0.08, 0.6, 0.75
+SIZE_MISFIT, SHAPE_MISFIT, SHAPE_HOURS = 0.08, 0.4, 0.75
 # Demand this many standard deviations from all that the causes give, over an hour or two, is not theirs.
 STRAY_SIGMAS, STRAY_BLUR_HOURS, STRAY_HOURS = 2.5, 1.0, 3
-FIRST_STRAY = 0.2
+FIRST_STRAY = 0.4
+# Counts waver about a crowd by this share of it, beyond counting noise.
+WAVER = 0.07
 
 
 def shared(scene: Scene, priors: Sequence[np.ndarray], influences: Sequence[Influence]) -> np.ndarray:
@@ -37,7 +39,7 @@ def shared(scene: Scene, priors: Sequence[np.ndarray], influences: Sequence[Infl
         for event, draws in enumerate(priors):
             crowds[event] = draws[chosen[event]].mean(axis=0)
         misfits, crowd = [_misfit(scene, own) for own in crowds], crowds.sum(axis=0)
-        rest = background + np.diag(scene.view.noise.counting * crowd)
+        rest = background + np.diag(scene.view.noise.counting * crowd) + scene.wandering(WAVER * crowd, 0.5)
         covariance = rest + sum(misfits)
         covariance += _stray(scene, seen - crowd, covariance)
 
