@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from support.pages import NOW, ZONE
+
 from letout.core.settings.sources import CalendarSource
 from letout.scrapers.calendars import fetch_calendar
 from letout.scrapers.web import Client, Limits, Network
-from support.pages import NOW, ZONE
 
 KEY = "Zq7Xw2Lk9Vb4Nm6T"
 QUICK = Limits(backoff_s=0, interval_s=0, private_interval_s=0)

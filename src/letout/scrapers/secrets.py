@@ -52,6 +52,7 @@ class Secrets:
     def add(self, key: str) -> str:
         if len(key) >= SHORTEST_KEY:
             self._keys |= {key, quote(key, safe=""), quote_plus(key), unquote(key), unquote_plus(key)}
+            self._keys.add(key.encode(errors="replace").decode("latin-1"))  # as struck_bytes sees it
         return key
 
     def filled(self, url: str) -> str:

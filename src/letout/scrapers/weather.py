@@ -66,14 +66,14 @@ def read_hours(reply: dict[str, Any]) -> pd.DataFrame:
     """A reply's hours in our units, by their start in UTC."""
     try:
         hourly, units = reply["hourly"], reply["hourly_units"]
-        times = pd.to_datetime(hourly["time"], format="ISO8601", utc=True)
+        times = pd.to_datetime([*map(str, hourly["time"])], format="ISO8601", utc=True)
         table = pd.DataFrame(np.nan, times - timedelta(seconds=reply.get("utc_offset_seconds", 0)), WEATHER_MEASURES)
         for variable, (column, size) in VARIABLES.items():
             if variable in hourly and not np.isnan(values := np.array(hourly[variable], float)).all():
                 table[column] = _in_base_units(values, units[variable]) / size
         # A sum is listed at the end of its hour.
         table = table.drop(columns=SUMS).join(table[SUMS].shift(-1, HOUR).dropna(how="all"), how="outer")
-        if table.index.hasnans or np.isinf(table).any(axis=None):
+        if times.hasnans or np.isinf(table).any(axis=None):
             raise ValueError
     except MISSHAPEN:
         raise SourceError("the reply does not hold hourly weather in known units") from None

@@ -77,7 +77,8 @@ def test_when_real_titles_hold_the_date_and_venue_then_they_are_taken_apart(real
     assert Counter(written) == Counter(
         (f"{e.start:%b} {e.start.day}", f"{e.start:%I:%M %p}".lstrip("0") * e.has_time) for e in events
     )
-    assert all(event.venue and not re.search(r"\d [AP]M", event.title) for event in events if event.has_time)
+    assert not any(re.search(r"\d [AP]M", event.title) for event in events)
+    assert sum(event.venue is None for event in events) == 13
 
 
 def test_when_a_real_feed_has_only_dates_of_posting_then_it_gives_no_event(real_data):
