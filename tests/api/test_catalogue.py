@@ -199,6 +199,17 @@ def test_when_posts_arrive_later_then_an_earlier_moment_does_not_have_them(tmp_p
     assert [len(listed(project, day)) for day in ("2025-06-07", TUE, WED)] == [0, 1, 2]
 
 
+def test_when_the_venue_posts_a_cancellation_then_it_is_among_the_events_changes(tmp_path):
+    text = "Paper Lanterns on June 14 at Copper Hall is cancelled"
+    post = {"id": "1", "created_at": "2025-06-09T12:00Z", "author": "copperhall", "text": text}
+    (tmp_path / "posts.jsonl").write_text(json.dumps(post))
+    (tmp_path / "events.csv").write_text(TABLE)
+    project = venue(tmp_path, name="Copper Hall", accounts="copperhall", calendars="events.csv", posts="posts.jsonl")
+    assert listed(project, MON)["Paper Lanterns"]["changes"] == []
+    (change,) = listed(project, TUE)["Paper Lanterns"]["changes"]
+    assert (change["source"], change["before"], change["after"]) == ("posts.jsonl", "scheduled", "cancelled")
+
+
 def test_when_events_is_run_with_json_then_it_prints_only_records_and_exports_to_out(own, letout, tmp_path):
     done = letout("events", "--store", "store", "--as-of", TUE, "--from", "2025-06-01", "--json", "--export", "ical")
     assert done.returncode == 0, done.stderr

@@ -214,7 +214,7 @@ def test_when_actions_or_failures_change_then_and_only_then_the_webhook_is_told(
     assert "s3cr3t" not in refused
     lost, again, failure = (json.loads(request.body) for request in server.requests)
     assert lost == again
-    assert any(line.startswith("Mockingham: No longer needed") for line in again["changes"])
+    assert any(line.startswith(f"{small_city().truth[FIRST].site.name}: No longer needed") for line in again["changes"])
     assert show["event_id"] not in {action["event_id"] for action in again["actions"]}
     assert "<!channel>" in failure["failures"][0]["problem"]
     assert "<" not in failure["text"]

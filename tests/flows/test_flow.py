@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime, timedelta
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -17,6 +18,7 @@ from support.nights import NOW, small_city, town
 from support.server import Answer, serving
 
 from letout.api.nightly import run
+from letout.flows import cluster
 
 FIRST, SECOND = small_city().sites
 TABLES = ("forecast.csv", "impacts.csv", "plan.csv", "hotspots.csv", "causes.csv")
@@ -100,6 +102,21 @@ def test_when_sites_fan_out_to_two_dask_workers_then_the_results_equal_one_machi
     assert sum(worked.values()) == 2
     for name in TABLES:
         assert (tmp_path / "out" / name).read_text() == (tmp_path / "alone" / "out" / name).read_text()
+
+
+def test_when_dask_has_lost_its_workers_then_the_sites_run_here_and_a_bad_site_is_not_blamed_on_it(monkeypatch):
+    from distributed import Client
+
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.1)
+    monkeypatch.setattr(cluster, "LOOK_SECONDS", 0.1)
+    with Client(n_workers=1, processes=False, protocol="tcp", **cluster.ON_LOOPBACK) as client:
+        runner = cluster.SpreadingRunner(client)
+        with pytest.raises(ValueError, match="many"):
+            runner.perform("forecast", FIRST, partial(int, "many"))
+        assert runner.problem is None
+        client.retire_workers(list(client.nthreads()))
+        assert runner.perform("forecast", FIRST, partial(int, "7")) == 7
+    assert "ran on this machine" in runner.problem
 
 
 def test_when_scheduled_then_it_fires_in_the_sites_zone_on_a_server_that_asks_for_a_login(tmp_path):

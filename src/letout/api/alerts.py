@@ -73,7 +73,12 @@ class Alert:
 
     @property
     def lines(self) -> list[str]:
-        return [line for lines in self.changes.values() for line in lines]
+        sites = self._project.settings.sites
+        return [
+            f"{sites[site].name}: {line}" if len(sites) > 1 else line
+            for site, lines in self.changes.items()
+            for line in lines
+        ]
 
     def send(self, client: Client) -> None:
         """An alert counts as given only once the webhook has taken it, so one that fails is sent again."""

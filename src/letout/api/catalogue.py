@@ -1,7 +1,7 @@
 """The catalogue's events, with their sources and changes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from itertools import pairwise
 from pathlib import Path
@@ -27,7 +27,7 @@ WATCHED = ("title", "start", "end", "doors", "venue", "status", "attendance")
 class Change:
     """One field of an event that a source, or the overrides file, has changed."""
 
-    seen: datetime | None  # None for a correction that holds for all time
+    seen: datetime | None  # None for a post's, and for a correction that holds for all time
     source: str
     field: str
     before: str | None
@@ -69,10 +69,11 @@ def events(
                 continue
             members = [by_id[listing] for listing in listing_ids(event) if listing in by_id]
             changes = sorted((c for listed in members for c in _changes(listed, now)), key=lambda c: c.seen or now)
+            listings = tuple(filter(None, (listed.at(now.timestamp()) for listed in members)))
+            changes += _posted_changes(listings, uncorrected[event.event_id])
             if site.overrides:
                 since = catalogue.overrides.since(event, now)
                 changes += _differences(uncorrected[event.event_id], event, since, site.overrides.name)
-            listings = tuple(filter(None, (listed.at(now.timestamp()) for listed in members)))
             entries.append(CatalogueEntry(site.id, event, listings, tuple(changes)))
         idle += catalogue.overrides.problems(catalogue.events_at(now), now)
     return EventList(tuple(entries), (*source_troubles(project, now), *idle))
@@ -151,6 +152,15 @@ def _changes(listed: Listed, now: datetime) -> Iterator[Change]:
     known = [(v.read_at, v.listing) for v in listed.versions if v.listing and v.seen <= now.timestamp()]
     for (_, before), (read_at, after) in pairwise(known):
         yield from _differences(before, after, datetime.fromtimestamp(read_at, now.tzinfo), listed.source)
+
+
+def _posted_changes(listings: Sequence[Event], event: Event) -> Iterator[Change]:
+    """Where a post has overruled the calendars."""
+    calendars = {source for listing in listings for source in listing.sources}
+    posted = {found.field: found.source for found in event.evidence if found.source not in calendars}
+    for change in _differences(listings[0], event, None, "") if listings else ():
+        if change.field in posted:
+            yield replace(change, source=posted[change.field])
 
 
 def _differences(before: Event, after: Event, seen: datetime | None, source: str) -> list[Change]:

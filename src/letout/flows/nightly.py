@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, TypeVar
 
 from prefect import flow, get_run_logger, task
@@ -12,9 +13,8 @@ from prefect.states import Completed, State
 
 from letout.api.nightly import Night, Runner, Step, run
 from letout.api.project import Project, load
-from letout.api.site_night import problem_in
 from letout.core.errors import LetoutError, SourceError
-from letout.flows.cluster import dask_runner, state_from
+from letout.flows.cluster import SpreadingRunner, dask_client
 
 T = TypeVar("T")
 
@@ -39,26 +39,12 @@ def _step(call: Callable[[], T]) -> T:
     return call()
 
 
-class PrefectRunner(Runner):
-    def __init__(self, dask: Any = None) -> None:
-        self._dask = dask
-        # One more than the workers, so that the next site is read while they are busy.
-        self.sites_at_once = 1 + (sum(dask.client.nthreads().values()) if dask else 0)
-
+class PrefectRunner(SpreadingRunner):
     def perform(self, step: Step, subject: str, call: Callable[[], T]) -> T:
         name = f"{step} {subject}"
         named = _step.with_options(name=step, task_run_name=name.replace("{", "{{").replace("}", "}}"))
-        state = self._on_dask(named, call) if step == "forecast" else None
-        result: T = state.result() if state else named(call)
+        result: T = named(partial(super().perform, step, subject, call))
         return result
-
-    def _on_dask(self, named: Any, call: Callable[[], T]) -> State | None:
-        if self._dask and not self.problem:
-            try:
-                return state_from(self._dask, named, {"call": call})
-            except Exception as error:
-                self.problem = f"Dask failed, so the remaining sites ran on this machine: {problem_in(error)}"
-        return None
 
 
 @flow(name="letout-nightly", persist_result=False)
@@ -83,7 +69,7 @@ def _runner(project: Project, stack: ExitStack) -> Runner:
     runner = PrefectRunner()
     if where := project.settings.nightly.dask:
         try:
-            runner = PrefectRunner(stack.enter_context(dask_runner(where, project.store.path / "dask")))
+            runner = PrefectRunner(stack.enter_context(dask_client(where, project.store.path / "dask")))
         except (OSError, RuntimeError, ValueError) as error:
             runner.problem = f'Dask at "{where}" could not be used, so every site ran on this machine: {error}'
     return runner
