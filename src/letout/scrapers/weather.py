@@ -70,7 +70,7 @@ def read_hours(reply: dict[str, Any]) -> pd.DataFrame:
         table = pd.DataFrame(np.nan, times - timedelta(seconds=reply.get("utc_offset_seconds", 0)), WEATHER_MEASURES)
         for variable, (column, size) in VARIABLES.items():
             if variable in hourly and not np.isnan(values := np.array(hourly[variable], float)).all():
-                table[column] = _in_base_units(values, units[variable]) / size
+                table[column] = pd.Series(_in_base_units(values, units[variable]) / size, table.index)
         # A sum is listed at the end of its hour.
         table = table.drop(columns=SUMS).join(table[SUMS].shift(-1, HOUR).dropna(how="all"), how="outer")
         if times.hasnans or np.isinf(table).any(axis=None):

@@ -23,6 +23,7 @@ VENUE = ("venue", "venuename", "location")
 PARTS = ("attributes", "fields", "acf", "structuredcontent", "scheduling", "schedule", "config", "dates", "when")
 VALUES = ("utc", "datetime", "iso", "local", "date", "localdate", "name", "title", "rendered", "text", "code", "value")
 DEEPEST = 30
+MOST_OBJECTS = 300_000
 # What is not JSON may have JSON inside it, which is looked for only this hard.
 MOST_ATTEMPTS, MOST_REREADS = 200, 4
 
@@ -49,6 +50,8 @@ def app_items(tree: etree._Element) -> Iterator[Item]:
 
 def _values_in(code: str, opening: re.Pattern[str]) -> Iterator[tuple[str, Any]]:
     """Each JSON value in a script, after the name that it is given there."""
+    if code.count("{") + code.count("[") > MOST_OBJECTS:
+        return
     position, failures, wasted = 0, 0, 0
     while failures < MOST_ATTEMPTS and wasted < MOST_REREADS * len(code) and (found := opening.search(code, position)):
         try:
