@@ -50,7 +50,7 @@ def test_when_no_pattern_places_the_act_then_the_ner_model_finds_it(read):
         ("Rangers v Celtic at Ibrox this Sunday", "Rangers vs Celtic", "Ibrox"),
         ("Second show added! Lorde, Madison Square Garden, April 5", "Lorde", "Madison Square Garden"),
         ("Matilda opens at the Princess of Wales Theatre on Nov. 2", "Matilda", "Princess of Wales Theatre"),
-        ("Adele at the Forum Friday at 8pm", "Adele", "Forum"),
+        ("Beyonce\u0301 at the Forum Friday at 8pm", "Beyoncé", "Forum"),
         ("Book launch Thursday 6.30-8.30 at Foyles", "Book launch", "Foyles"),
     ],
 )

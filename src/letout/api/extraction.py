@@ -50,9 +50,8 @@ def _items(record: Record, zone: ZoneInfo, where: str) -> list[tuple[Any, Post |
     if "title" not in fields or fields.keys() & {"text", "created_utc"}:
         posts = posts_in(record, zone, where)
         return [(fields.get("id", post.id) if len(posts) == 1 else post.id, post) for post in posts]
-    words = [fields.get(name) for name in ("title", "description", "venue")] + [
-        fields.get("category", fields.get("type"))
-    ]
+    fields.setdefault("category", fields.get("type"))
+    words = [fields.get(name) for name in ("title", "description", "venue", "category")]
     if words[0] is None or any(isinstance(value, dict | list) for value in words[:3]):
         raise InputError(f'{where}: a listing needs text in "title", and text or null in "description" and "venue"')
     title, description, venue, category = ("" if value is None else str(value) for value in words)

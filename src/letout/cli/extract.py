@@ -26,7 +26,7 @@ def extract(
     """Read events out of posts, or type listings. Settings are optional."""
     from letout.api import extraction
     from letout.api.project import load
-    from letout.core.words import counted
+    from letout.core.words import counted, printable
 
     project = load(config, store, sites) if sites or config != CONFIG or config.exists() else None
     records = extraction.extract(file, timezone, project)
@@ -38,6 +38,5 @@ def extract(
         what = " at ".join(filter(None, (event["title"] or "Unnamed", event["venue"])))
         status = "" if event["status"] == "scheduled" else f" ({event['status'].replace('_', ' ')})"
         start = (event["start"] or "")[:16].replace("T", " ")
-        line = f"{event['id']!s:>8}  {start:16}  {event['type']:10}  {what}{status}"
-        print("".join(letter if letter.isprintable() else " " for letter in line))
+        print(f"{printable(str(event['id'])):>8}  {start:16}  {event['type']:10}  {printable(what)}{status}")
     print(f"{counted(len(events), 'event')} in {counted(len(records), 'record')}. --json gives every field of each.")

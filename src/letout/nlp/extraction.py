@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from letout.core.records import Cue, EventType, Post, Status
 from letout.core.settings import Site
 from letout.core.settings.text import TextSettings
-from letout.nlp.cleaning import opening
+from letout.nlp.cleaning import one_line, opening
 from letout.nlp.days import dated_days, writes_day_first
 from letout.nlp.embeddings import Encoder
 from letout.nlp.event_types import Described, Typer
@@ -82,10 +82,10 @@ def _of_listing(
     notice = listing_status(listing.title, listing.description)
     return Extracted(
         is_event=read_title(listing.title).ticket != "extra",
-        title=listing.title,
+        title=one_line(listing.title) or None,
         type=kind,
         type_confidence=confidence,
-        venue=listing.venue or None,
+        venue=one_line(listing.venue) or None,
         status=notice.status if notice else "scheduled",
         dates=tuple(dated_days(f"{listing.title}\n{opening(listing.description)}", writes_day_first(zone))),
         performers=performers(name, kind == "sports"),

@@ -8,6 +8,7 @@ from datetime import date, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 from zoneinfo import ZoneInfo
 
 from letout.core.clock import service_day
@@ -137,7 +138,7 @@ class PostReader:
         return [[Mark(*mark) for mark in json.loads(reply)] for reply in replies]
 
     def _skim(self, post: Post) -> tuple[Reading, str]:
-        text = LINK.sub("", plain_text(post.text[: 10 * LONGEST_POST]))[:LONGEST_POST].strip()
+        text = LINK.sub("", plain_text(normalize("NFC", post.text[: 10 * LONGEST_POST])))[:LONGEST_POST].strip()
         written = post.created_at.astimezone(self._zone)
         days = named_days(text, written, self._day_first)
         times, clocks, rest = schedule(text, days, written)

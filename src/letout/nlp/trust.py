@@ -108,7 +108,9 @@ def _new_start(event: Event, reading: Reading) -> datetime | None:
     day = reading.new_time.start.date() if reading.new_time else service_day(event.start, event.has_time)
     if clock is None:
         return datetime.combine(day, event.start.timetz()) if reading.new_time else None
-    start = on_day(reading.new_time.day if reading.new_time else day, clock, reading.written) + timedelta(clock.time.hour < 4)
+    start = on_day(reading.new_time.day if reading.new_time else day, clock, reading.written) + timedelta(
+        clock.time.hour < 4
+    )
     # Doors that open late, but still before the start, leave it where it is.
     return max(start, event.start) if clock.role == "doors" and start.date() == event.start.date() else start
 
