@@ -17,7 +17,7 @@ import pandas as pd
 
 from letout.analysis.service.departures import paths_required
 from letout.analysis.service.queues import Queue
-from letout.analysis.service.search import fewest_departures
+from letout.analysis.service.search import fewest_departures, shortest_waits
 from letout.api.project import load
 from letout.core.clock import service_day
 from letout.core.series import HOUR
@@ -80,7 +80,8 @@ def our_plan(history: History, model: Forecaster, night: RealNight, confidence: 
     forecast = model.forecast(history.known_at(origin), days=2)
     paths = pd.DataFrame(forecast.paths.T, forecast.table.index).reindex(night.slots[:-1], fill_value=0).to_numpy()
     queue = replace(night.queue, demand=np.vstack((paths, np.zeros(paths.shape[1]))))
-    return fewest_departures(queue, paths_required(confidence, queue.paths))
+    required = paths_required(confidence, queue.paths)
+    return shortest_waits(queue, fewest_departures(queue, required), required)
 
 
 def laid_out(night: RealNight, offsets: list[int]) -> np.ndarray:

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from pydantic import ValidationError
-from support.feeds import write_feed
+from support.feeds import TABLES, write_feed
 from support.forecasts import at, forecast_of, show
 
 from letout.analysis.service.actions import Action, action_changes, actions
@@ -236,3 +236,15 @@ def test_when_an_event_runs_for_several_days_then_each_day_is_compared_with_itse
     days = [show("Fair", f"2025-06-{day}T20:00") for day in (12, 13)]
     before, after = planned(*days, days=2), planned(days[1], origin="2025-06-13T04:00")
     assert action_changes(actions(before), actions(after), at("2025-06-13T04:00")) == []
+
+
+def test_when_a_trip_has_no_dates_then_the_plan_says_that_it_is_left_out(tmp_path):
+    path = write_feed(tmp_path / "feed.zip", trips=TABLES["trips.txt"].replace("week,last", "Week,last"))
+    plan = planned(show(), service={"gtfs": path, "stops": "Q", "vehicle_load": 100})
+    assert "feed.zip gives no dates for service Week, so those trips are left out." in plan.notes
+
+
+def test_when_a_frequency_names_no_trip_then_that_is_an_error_and_not_less_service(tmp_path):
+    path = write_feed(tmp_path / "feed.zip", frequencies=TABLES["frequencies.txt"].replace("often", "Often"))
+    with pytest.raises(InputError, match=r'frequencies\.txt, row 2: trip "Often" is not in trips\.txt'):
+        planned(show(), service={"gtfs": path, "stops": "Q", "vehicle_load": 100})

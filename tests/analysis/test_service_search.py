@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 from letout.analysis.service.fleet import Fleet, away
 from letout.analysis.service.queues import Queue
 from letout.analysis.service.schedules import covering
-from letout.analysis.service.search import fewest_departures
+from letout.analysis.service.search import fewest_departures, shortest_waits
 
 TICKS, PATHS, LOAD = 5, 6, 10
 
@@ -83,10 +83,29 @@ def test_when_vehicles_are_limited_then_no_more_are_ever_out(queue, required, sp
 
 def test_when_a_departure_could_leave_sooner_then_it_does():
     demand = np.array([[0], [10], [0], [0], [0]])
-    assert list(fewest_departures(Queue(demand, np.zeros(5), LOAD, patience=3), 1)) == [0, 1, 0, 0, 0]
+    queue = Queue(demand, np.zeros(5), LOAD, patience=3)
+    assert list(shortest_waits(queue, fewest_departures(queue, 1), 1)) == [0, 1, 0, 0, 0]
+
+
+def test_when_a_rare_late_crowd_may_be_given_up_then_the_usual_one_is_not_kept_waiting():
+    demand = np.zeros((4, 10))
+    demand[1, :9] = demand[2, 9] = 10
+    queue, serves_all = Queue(demand, np.zeros(4), LOAD, patience=1), np.array([0, 0, 1, 0])
+    assert list(shortest_waits(queue, serves_all, 10)) == [0, 0, 1, 0]
+    assert list(shortest_waits(queue, serves_all, 9)) == [0, 1, 0, 0]
+
+
+@given(queues, st.integers(1, PATHS), st.none() | fleets)
+def test_when_departures_are_retimed_then_no_promise_is_broken(queue, required, fleet):
+    before = fewest_departures(queue, required, fleet)
+    after = shortest_waits(queue, before, required, fleet)
+    assert queue.under(after).served.sum() >= min(required, queue.under(before).served.sum())
+    assert (after.sum(), queue.under(after).waiting.sum()) <= (before.sum(), queue.under(before).waiting.sum())
+    assert fleet is None or fleet.can_run(after)
 
 
 def test_when_the_crowd_leaves_at_one_of_two_times_then_both_are_covered():
     demand = np.zeros((8, 10))
     demand[1, :5] = demand[6, 5:] = 20
-    assert list(fewest_departures(Queue(demand, np.zeros(8), LOAD, patience=1), 9)) == [0, 2, 0, 0, 0, 0, 2, 0]
+    queue = Queue(demand, np.zeros(8), LOAD, patience=1)
+    assert list(shortest_waits(queue, fewest_departures(queue, 9), 9)) == [0, 2, 0, 0, 0, 0, 2, 0]

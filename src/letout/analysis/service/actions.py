@@ -85,7 +85,7 @@ def describe_crowd(plan: Plan, part: EventPlan) -> str:
 def describe_service(plan: Plan, part: EventPlan) -> str:
     if plan.kind == "demand":
         return ""
-    runs = words.listed([_describe_phase(plan, phase) for phase in by_phase(part.departures)])
+    runs = ", and ".join(_describe_phase(plan, phase) for phase in by_phase(part.departures))
     sentences = [f"{'Have' if plan.kind == 'cabs' else 'Run'} {runs}."] if runs else []
     if part.cut_short:
         sentences.append("The forecast ends before this crowd has left, so its plan is not whole yet.")
@@ -102,7 +102,7 @@ def _describe_phase(plan: Plan, rows: Sequence[Departure]) -> str:
     else:
         count = words.counted(sum(vehicles), "extra departure")
         first, last = words.clock(rows[0].time), words.clock(rows[-1].time)
-    return f"{count} {PHASES[phase]} ({first if first == last else f'{first} to {last}'})"
+    return f"{count} {PHASES[phase]}, {f'at {first}' if first == last else f'from {first} to {last}'}"
 
 
 def describe_risks(part: EventPlan) -> list[str]:

@@ -12,7 +12,7 @@ from letout.analysis.service.lines import Line
 from letout.analysis.service.nights import Night
 from letout.analysis.service.results import Departure, EventPlan
 from letout.analysis.service.runs import Run, run_of, ticks_of
-from letout.analysis.service.search import fewest_departures
+from letout.analysis.service.search import fewest_departures, shortest_waits
 from letout.core import words
 from letout.core.clock import service_day
 from letout.core.settings.service import ServiceSettings
@@ -25,7 +25,7 @@ def plan_departures(night: Night, lines: Sequence[Line], service: ServiceSetting
     required = paths_required(service.confidence, len(night.total))
     wanted = _schedules(runs, required)
     lacks = _lacks(runs, wanted)
-    extras = _schedules(runs, required, wanted) if lacks else wanted
+    extras = _retimed(runs, _schedules(runs, required, wanted) if lacks else wanted, required)
     served = _served(runs, extras)
 
     departures = defaultdict(list)
@@ -81,6 +81,20 @@ def _schedules(runs: Sequence[Run], required: int, wanted: Sequence[np.ndarray] 
         served = queue.under(extras[-1]).served
         if served.sum() >= required:
             paths = paths[served]
+    return extras
+
+
+def _retimed(runs: Sequence[Run], planned: Sequence[np.ndarray], required: int) -> list[np.ndarray]:
+    """Once every route is planned, the paths served beyond those required can be given up for shorter queues."""
+    extras, reached = list(planned), _served(runs, planned).sum() >= required
+    served = np.array([run.queue.under(extra).served | (not reached) for run, extra in zip(runs, extras, strict=True)])
+    for this, run in enumerate(runs):
+        others = [i for pool in _pools(runs) if this in pool for i in pool if i != this]
+        out = sum((away(extras[i], runs[i].round_trip) for i in others), np.zeros(run.queue.ticks, int))
+        fleet = None if run.line.spare is None else Fleet(run.line.spare - out, run.round_trip)
+        paths = np.delete(served, this, axis=0).all(axis=0)
+        extras[this] = shortest_waits(run.queue.on(paths), extras[this], required, fleet)
+        served[this] = run.queue.under(extras[this]).served | (not reached)
     return extras
 
 

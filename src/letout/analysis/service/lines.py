@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 import numpy as np
 
 from letout.analysis.service.results import Pattern
+from letout.core import words
 from letout.core.clock import SERVICE_DAY_START
 from letout.core.errors import InputError
 from letout.core.settings.service import RouteSettings, ServiceSettings
@@ -47,6 +48,13 @@ class Line:
     @property
     def name(self) -> str:
         return line_name(self.route, self.direction)
+
+    @property
+    def notes(self) -> list[str]:
+        if not isinstance(self.timetable, FeedTimetable) or not (undated := self.timetable.undated):
+            return []
+        names = words.printable(", ".join(undated[:5]))
+        return [f"{self.timetable.feed.path.name} gives no dates for service {names}, so those trips are left out."]
 
     def require(self, day: date, until: datetime | None = None) -> None:
         """Fail unless the timetable is known for this service day, and from then `until` a moment."""

@@ -37,6 +37,7 @@ def plan_service(forecast: Forecast) -> Plan:
         notes = _assumptions(forecast, service)
         for line in lines:
             line.require(service_day(forecast.origin, has_time=not daily))
+            notes += line.notes
         for night in nights:
             plans, more = (plan_days(night, lines, service), []) if daily else plan_departures(night, lines, service)
             events += plans

@@ -1,8 +1,10 @@
 """The fewest extra departures that serve enough of the sample paths.
 
 For a given set of paths the answer is exact. Which paths to give up is a hard choice, made here by local search.
-Among schedules of one size it prefers the one that serves most paths, and then the one with least waiting.
+Among schedules of that size that serve enough paths, the one with least waiting is then sought.
 """
+
+from itertools import product
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from letout.analysis.service.schedules import covering, dispatching, excusing
 # Ticks times paths that one stage may examine. It bounds the time on huge nights, and keeps results repeatable.
 EFFORT = 15_000_000
 EXCUSED_SHARES = np.array([0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.75, 1])
+SHIFTS = (-1, 1, -2)
 AS_GOOD = 1.05
 DISPATCH_LEVELS = np.array([0.1, 0.25, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1])
 
@@ -43,6 +46,12 @@ def fewest_departures(queue: Queue, required: int, fleet: Fleet | None = None) -
     return min(eager[overdue <= AS_GOOD * overdue.min()], key=np.sum)
 
 
+def shortest_waits(queue: Queue, extra: np.ndarray, required: int, fleet: Fleet | None = None) -> np.ndarray:
+    """The same departures, retimed so that queues are shorter while `required` paths are still served."""
+    search = _Search(queue, required, fleet)
+    return search.fewer(search.retimed(extra), moves=False) if extra.any() and search.enough(extra) else extra
+
+
 class _Search:
     def __init__(self, queue: Queue, required: int, fleet: Fleet | None) -> None:
         self.queue, self.required, self.fleet = queue, required, fleet
@@ -55,10 +64,10 @@ class _Search:
         return self.served(extra) >= self.required
 
     def improved(self, extra: np.ndarray) -> np.ndarray:
-        for stage in (self._fewer, self._surer, self._sooner):
-            self.effort = EFFORT
-            extra = stage(extra)
-        return self._fewer(extra, moves=False)
+        """Serving more paths than are required leaves some for the next route to give up."""
+        extra = self.fewer(extra)
+        self.effort = EFFORT
+        return self.fewer(self.serving_more(extra, self.queue.paths), moves=False)
 
     def serving_more(self, extra: np.ndarray, wanted: int) -> np.ndarray:
         """Move one departure at a time, wherever that serves more paths."""
@@ -75,10 +84,10 @@ class _Search:
                     extra, served = _changed(fewer, int(won.argmax()), 1), total
         return extra
 
-    def _fewer(self, extra: np.ndarray, moves: bool = True) -> np.ndarray:
+    def fewer(self, extra: np.ndarray, moves: bool = True) -> np.ndarray:
         while True:
-            while extra.any() and self.enough(fewer := self._without_one(extra, moves)):
-                extra = fewer
+            while extra.any() and self.enough(smaller := self._without_one(extra, moves)):
+                extra = smaller
             if not moves or self.effort < 0:
                 return extra
             exact = covering(self.queue.on(self._outcome(extra).served), self.fleet)
@@ -91,27 +100,27 @@ class _Search:
         fewer = _changed(extra, used[self._outcome(extra).lost_by_removing()[used].argmin()], -1)
         return self.serving_more(fewer, self.required) if moves else fewer
 
-    def _surer(self, extra: np.ndarray) -> np.ndarray:
-        return self.serving_more(extra, self.queue.paths)
-
-    def _sooner(self, extra: np.ndarray) -> np.ndarray:
-        """Shift departures by a tick while that shortens the queues and serves as many paths."""
-        outcome = self._outcome(extra)
-        served, waiting, before = outcome.served.sum(), outcome.waiting.sum(), np.inf
+    def retimed(self, extra: np.ndarray) -> np.ndarray:
+        """Shift departures a little while that shortens the queues."""
+        waiting, before = self._outcome(extra).waiting.sum(), np.inf
         while waiting < before:
             before = waiting
-            for tick in (np.flatnonzero(extra[1:]) + 1).tolist():
-                count = extra[tick]
-                while count and extra[tick] and self.effort >= 0:
-                    count = min(count, extra[tick])
-                    moved = _changed(_changed(extra, tick, -count), tick - 1, count)
-                    outcome = self._outcome(moved)
-                    runs = self.fleet is None or self.fleet.can_run(moved)
-                    if runs and outcome.served.sum() >= served and (shorter := outcome.waiting.sum()) < waiting:
+            for shift, tick in product(SHIFTS, np.flatnonzero(extra).tolist()):
+                count = extra[tick] if 0 <= tick + shift < len(extra) else 0
+                while (count := min(count, extra[tick])) and self.effort >= 0:
+                    moved = _changed(_changed(extra, tick, -count), tick + shift, count)
+                    if (shorter := self._waiting(moved)) < waiting:
                         extra, waiting = moved, shorter
                     else:
                         count //= 2
         return extra
+
+    def _waiting(self, extra: np.ndarray) -> float:
+        """Infinite for a schedule that cannot be run, or that serves too few paths."""
+        if self.fleet and not self.fleet.can_run(extra):
+            return np.inf
+        outcome = self._outcome(extra)
+        return float(outcome.waiting.sum()) if outcome.served.sum() >= self.required else np.inf
 
     def _outcome(self, extra: np.ndarray) -> Outcome:
         self.effort -= self.queue.demand.size

@@ -52,7 +52,7 @@ def _read_feed(path: Path, _version: tuple[tuple[int, int], ...]) -> Feed:
             Table(path, files, "stops.txt", ["stop_id"], ["stop_name", "stop_code", "parent_station"]).text(),
             trips,
             _stop_times(path, files, trips.index),
-            _frequencies(path, files),
+            _frequencies(path, files, trips.index),
             _calendar(path, files),
             _exceptions(path, files),
             _valid(path, files),
@@ -77,10 +77,7 @@ def _trips(path: Path, files: dict[str, Member]) -> pd.DataFrame:
 def _stop_times(path: Path, files: dict[str, Member], trip_ids: pd.Index) -> pd.DataFrame:
     required = ["trip_id", "stop_id", "stop_sequence", "departure_time"]
     table = Table(path, files, "stop_times.txt", required, ["arrival_time", "pickup_type", "drop_off_type"])
-    if (unknown := ~table.rows["trip_id"].isin(trip_ids)).any():
-        row = unknown.idxmax()
-        trip = table.rows["trip_id"][row]
-        raise InputError(f'{table.where}, row {row + 2}: trip "{trip}" is not in trips.txt. Add it, or drop the row')
+    _require_trips(table, trip_ids)
     return table.rows[["trip_id", "stop_id"]].assign(
         sequence=table.numbers("stop_sequence").astype(np.int32),
         arrival=table.seconds("arrival_time", blank=True).astype(np.float32),
@@ -90,8 +87,16 @@ def _stop_times(path: Path, files: dict[str, Member], trip_ids: pd.Index) -> pd.
     )
 
 
-def _frequencies(path: Path, files: dict[str, Member]) -> pd.DataFrame:
+def _require_trips(table: Table, trip_ids: pd.Index) -> None:
+    if (unknown := ~table.rows["trip_id"].isin(trip_ids)).any():
+        row = unknown.idxmax()
+        trip = table.rows["trip_id"][row]
+        raise InputError(f'{table.where}, row {row + 2}: trip "{trip}" is not in trips.txt. Add it, or drop the row')
+
+
+def _frequencies(path: Path, files: dict[str, Member], trip_ids: pd.Index) -> pd.DataFrame:
     table = Table(path, files, "frequencies.txt", ["trip_id", "start_time", "end_time", "headway_secs"])
+    _require_trips(table, trip_ids)
     return table.text()[["trip_id"]].assign(
         start=table.seconds("start_time"), end=table.seconds("end_time"), headway=table.numbers("headway_secs", least=1)
     )

@@ -38,6 +38,11 @@ class FeedTimetable:
         running = {*usual["service_id"], *today["service_id"][today["added"]]} - {*today["service_id"][~today["added"]]}
         return day_start(day, self.feed.zone) + self.calls["seconds"][self.calls["service_id"].isin(running)].to_numpy()
 
+    @property
+    def undated(self) -> list[str]:
+        """The services of those of its trips that no calendar lists, and that therefore never run."""
+        return sorted(set(_undated(self.feed, self.calls["service_id"])))
+
     def require(self, day: date) -> None:
         """Outside its dates a feed says nothing, which is not the same as no service."""
         first, last = self.covers
@@ -160,11 +165,15 @@ def _with_frequencies(feed: Feed, calls: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([part[columns] for part in parts if len(part)], ignore_index=True)
 
 
+def _undated(feed: Feed, services: pd.Series) -> pd.Series:
+    return services[~services.isin({*feed.calendar["service_id"], *feed.exceptions["service_id"]})]
+
+
 def _dates_covered(feed: Feed, services: pd.Series) -> tuple[float, float]:
     calendar = feed.calendar[feed.calendar["service_id"].isin(services) & feed.calendar[list(WEEKDAYS)].any(axis=1)]
     added = {*feed.exceptions["date"][feed.exceptions["service_id"].isin(services) & feed.exceptions["added"]]}
     # A few leftover trips are common. Most of them would read as a day with no service.
-    undated = services[~services.isin({*feed.calendar["service_id"], *feed.exceptions["service_id"]})]
+    undated = _undated(feed, services)
     if 2 * len(undated) > len(services):
         raise InputError(f'{feed.path}: service "{undated.iloc[0]}" has no dates. Add it to calendar.txt')
     if calendar.empty and not added:
