@@ -36,7 +36,8 @@ class Town:
             degrees = _located(trips, end, self.zones)
             degrees[np.hypot(*self.plane.metres(degrees).T) > self.reach_m] = np.nan
             trips[[f"{end}_longitude", f"{end}_latitude"]] = degrees
-            trips[f"{end}_district"] = self.names_at(degrees) if self.districts else trips[f"{end}_zone"]
+            zones = trips[f"{end}_zone"]
+            trips[f"{end}_district"] = self.names_at(degrees) if self.districts else zones.where(zones != "")
         return trips
 
     def names_at(self, degrees: np.ndarray) -> np.ndarray:

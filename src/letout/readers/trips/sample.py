@@ -142,7 +142,9 @@ def _frame(batch: Batch) -> tuple[pd.DataFrame, np.ndarray]:
     trips["draw"] = pd.util.hash_pandas_object(trips, index=False)
     for end in ENDS:
         trips[f"{end}_time"] //= int(GRAIN.total_seconds())
-        trips[f"{end}_zone"] = trips[f"{end}_zone"].astype(object)
+        # pandas joins columns that are all null cell by cell, so no zone is "".
+        zones = trips[f"{end}_zone"].cat
+        trips[f"{end}_zone"] = pd.Series(np.array([*zones.categories, ""], object)[zones.codes], dtype=object)
     return trips, batch.ends["pickup"].timed & located
 
 
