@@ -141,3 +141,35 @@ def test_when_conditions_name_days_then_the_last_is_included():
     )
     assert (closure.label, closure.start, closure.end, closure.leave_out) == ("Closure", at(1), at(4), True)
     assert (strike.end, strike.leave_out) == (at(10), False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Date,KO,Home Team,Away Team,End\n15/08/2024,19:30,Reds,Blues,ca. 22:00",
+        "Date,Doors,Show,Curfew,Artist\n15/08/2024,18:00,19:30,22:00,Reds v Blues",
+        "Event Date,Event End Time,Event Start Time,Event Name\n15/08/2024,22:00,19:30,Reds v Blues",
+        "Date,Time,End,Event\nAUGUST 2024,,,\n15/08/2024,19.3,22,Reds v Blues",
+        "start,end,title,timezone\n2024-08-15 16:30,19:00,Reds v Blues,America/Los_Angeles",
+    ],
+)
+def test_when_a_venue_keeps_its_own_diary_then_times_and_title_are_found(text):
+    (event,) = read(text)
+    assert (event.title, event.start, event.end) == ("Reds v Blues", at(15, 19, 30), at(15, 22))
+
+
+@pytest.mark.parametrize(
+    "days", ["15-17 August 2024", "Aug 15-17, 2024", "15 Aug – 17 Aug 2024", "2024-08-15 to 2024-08-17"]
+)
+def test_when_a_date_is_a_range_then_the_event_spans_it(days):
+    festival, show = read(f'Date,Event\n"{days}",Festival\n2024-08-20,Show')
+    assert (festival.start, festival.end, show.end) == (at(15), at(18), None)
+
+
+def test_when_columns_of_yes_and_no_qualify_an_event_then_they_count():
+    fair, show = read(
+        "Subject,Start Date,Start Time,End Date,End Time,All day event,Cancelled,Attendance\n"
+        "Fair,8/15/2024,12:00 AM,8/16/2024,12:00 AM,True,no,2.5k\nShow,8/16/2024,7:00 PM,,,False,yes,800"
+    )
+    assert (fair.has_time, fair.end, fair.status, fair.attendance) == (False, at(16), "scheduled", 2500)
+    assert (show.has_time, show.status, show.attendance) == (True, "cancelled", 800)

@@ -33,7 +33,7 @@ SAMPLES = [
         read_weather,
         "STATION,DATE,REPORT_TYPE,HourlyDryBulbTemperature,DailyPrecipitation\nX,2024-01-15T23:59:00,SOD,5,1",
     ),
-    (read_weather, "STATION,DATE,PRCP,TMAX\nX,2024-01-15,1.00,50"),
+    (read_weather, "STATION,DATE,PRCP,TMAX\nUSW00000001,2024-01-15,1.00,50"),
     (read_conditions, "start,end,label,leave_out\n2024-08-01,2024-08-03 10:00,Closure,yes"),
 ]
 NOISE = st.one_of(

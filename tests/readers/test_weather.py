@@ -19,14 +19,18 @@ def measures(row):
     [
         "time,temp_max_c,precipitation_mm\n2024-01-15,10,25.4",
         "Date;Max Temp (°C);Rain (mm);Rain (%)\n15.01.2024;10,0;25,4;80",
+        "date,High (degrees F),Rain (inches/day)\n2024-01-15,50,1",
+        "date,tmax (0.1 °C),Rain (in mm)\n2024-01-15,100,25.4",
+        "Station,Date,Tmax,Rain\nHeathrow,2024-01-15,10,25.4",
+        "STATION,DATE,PRCP,TMAX\n,,-,-\nUSW00000001,2024-01-15,1.00,50\nUSW00000002,2024-01-15,0.99,50\n,2024-01-15,1.01,",
         "date,tmax_f,precip_in\n2024-01-15,50,1",
         "date,high,rainfall\n,°F,in\n2024-01-15,50,1",
         "date,high,rainfall\n2024-01-15,50 °F,2.54cm",
         "latitude,longitude\n40.7,-74\n\ntime,temperature_2m_max (°C),precipitation_sum (mm)\n2024-01-15,10,25.4",
         "time,temp_max_c,precipitation_mm,snowfall_cm\n2024-01-15,10,25.4,-9999\n2024-01-15,10,25.4,",
-        "STATION,DATE,PRCP,TMAX\nX,2024-01-15,0.99,50\nY,2024-01-15,1.01,50",
-        "STATION,DATE,PRCP,TMAX\nX,2024-01-15,25.4,10.6\nY,2024-01-15,25.4,9.4",
-        'STATION,DATE,PRCP,TMAX,TMIN,TMIN_ATTRIBUTES\nX,2024-01-15,  254,  100,  500,",I,W"',
+        "STATION,DATE,PRCP,TMAX\nUSW00000001,2024-01-15,0.99,50\nUSW00000002,2024-01-15,1.01,50",
+        "STATION,DATE,PRCP,TMAX\nUSW00000001,2024-01-15,25.4,10.6\nUSW00000002,2024-01-15,25.4,9.4",
+        'STATION,DATE,PRCP,TMAX,TMIN,TMIN_ATTRIBUTES\nUSW00000001,2024-01-15,  254,  100,  500,",I,W"',
         "ID,DATE,ELEMENT,DATA_VALUE\nX,20240115,PRCP,254\nX,20240115,TMAX,100\nX,20240115,WT01,1",
         "STATION,DATE,TEMP,MAX,PRCP,SNDP,FRSHTT\nX,2024-01-15,9999.9,50.0,1.00,999.9,010000",
         "STATION,DATE,REPORT_TYPE,DailyMaximumDryBulbTemperature,DailyPrecipitation\nX,2024-01-15T23:59:00,SOD,50,1.00",
@@ -44,6 +48,23 @@ def test_when_hourly_rows_repeat_an_hour_then_both_passes_are_kept():
     table = read_weather(f"time,precipitation_mm\n{rows}".encode(), ZONE)
     assert table["time"].dt.tz_convert("UTC").dt.hour.tolist() == [4, 5, 6, 7]
     assert (set(table["hours"]), set(table["precipitation_mm"])) == ({1}, {0})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Date,Hour ending,temp\n2024-01-15,8,1\n2024-01-15,9,2",
+        "latitude,longitude,elevation,utc_offset_seconds,timezone,timezone_abbreviation\n40.7,-74,32.0,0,GMT,GMT\n\n"
+        "time,temperature_2m (°C)\n2024-01-15T12:00,1\n2024-01-15T13:00,2",
+    ],
+)
+def test_when_hours_are_named_by_their_end_or_in_gmt_then_they_become_local_starts(text):
+    assert read_weather(text.encode(), ZONE)["time"].dt.hour.tolist() == [7, 8]
+
+
+def test_when_a_file_is_meteostats_then_its_unstated_units_are_known():
+    day = read_weather(b"date,snow,wspd,wpgt\n2024-01-15,100,36,50", ZONE).iloc[0]
+    assert measures(day) == pytest.approx({"snow_depth_cm": 10, "wind_speed_ms": 10})
 
 
 def test_when_rows_say_when_they_were_issued_then_forecasts_stay_apart_from_observations():

@@ -21,7 +21,7 @@ from letout.core.settings import Site
 from letout.core.settings.base import is_url
 from letout.core.settings.sources import CalendarSource, Source
 from letout.readers.conditions import read_conditions
-from letout.readers.counts import count_column, read_counts
+from letout.readers.counts import count_columns, read_counts
 from letout.readers.events import read_events
 from letout.readers.gtfs import FeedTimetable
 from letout.readers.overrides import read_overrides
@@ -106,7 +106,8 @@ class _SiteCheck:
 
     def _counts(self) -> Findings:
         found = self._series(read_counts(self.site, self.zone))
-        found.summary = f'column "{count_column(self.site, self.zone)}", {found.summary}'.rstrip(", ")
+        columns = " + ".join(f'"{column}"' for column in count_columns(self.site, self.zone))
+        found.summary = f"column {columns}, {found.summary}".rstrip(", ")
         return found
 
     def _trips(self) -> Findings:

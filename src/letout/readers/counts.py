@@ -1,9 +1,9 @@
 """A site's counts: from a file of its own, or from one with a column or rows for each site."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -13,32 +13,35 @@ import pandas as pd
 from letout.core.errors import InputError
 from letout.core.series import Counts
 from letout.core.settings import Site
+from letout.core.settings.tables import TableSettings
 from letout.readers.formats import SHEET
-from letout.readers.headers import key
+from letout.readers.headers import key, keys
+from letout.readers.layouts import with_a_row_for_each_slot
 from letout.readers.numbers import holds_numbers, read_numbers
-from letout.readers.slots import regular_counts
+from letout.readers.slots import RepeatedTimeError, regular_counts
 from letout.readers.tables import Table, listed, read_table, table_from_frame
-from letout.readers.timing import DAY_NAMES, MOMENT_NAMES, TIME_NAMES, TimedTable, timed
+from letout.readers.times import SlotEnds, Times
+from letout.readers.timing import TIME_NAMES, TimedTable, timed
 
 COUNT_NAMES = (
     *("count", "counts", "demand", "pickups", "total_entries", "entries", "boardings", "ridership", "riders", "rides"),
     *("passengers", "pedestrians", "footfall", "visitors", "people", "trips", "volume", "hourly counts", "total count"),
-    *("value", "y", "anzahl"),
+    *("value", "y", "anzahl", "total volume"),
 )
 SITE_NAMES = (
     *("site", "site id", "site name", "stop_id", "stop", "stop name", "station", "station id", "station name"),
     *("sensor", "sensor id", "sensor name", "counter", "location", "location id", "location name", "zone", "zone id"),
-    "unique_id",
+    *("unique_id", "station complex", "station complex id"),
 )
 
 
 def read_counts(site: Site, zone: ZoneInfo) -> Counts:
-    return _file(site, zone).counts(count_column(site, zone), site.count_site, (site.id, site.name), site.decimal)
+    return _file(site, zone).counts(site, (site.id, site.name))
 
 
-def count_column(site: Site, zone: ZoneInfo) -> str:
-    """The column that the site's counts are read from."""
-    return _file(site, zone).column(site.count_column, (site.id, site.name))
+def count_columns(site: Site, zone: ZoneInfo) -> list[str]:
+    """The columns that the site's counts are read from."""
+    return _file(site, zone).columns(site, (site.id, site.name))
 
 
 def counts_from_frame(
@@ -49,9 +52,8 @@ def counts_from_frame(
     day_first: bool | None = None,
 ) -> Counts:
     """Counts from a DataFrame or Series. `site` picks a column, or rows, from a table of many sites."""
-    file = CountsFile(timed(table_from_frame(frame, "counts"), zone, day_first), zone)
-    names = (site,) if site else ()
-    return file.counts(file.column(count_column, names), (), names)
+    file = CountsFile(timed(with_a_row_for_each_slot(table_from_frame(frame, "counts")), zone, day_first), zone)
+    return file.counts(TableSettings.model_validate({"count_column": count_column}), (site,) if site else ())
 
 
 def _file(site: Site, zone: ZoneInfo) -> "CountsFile":
@@ -65,18 +67,8 @@ def _file(site: Site, zone: ZoneInfo) -> "CountsFile":
 
 @lru_cache(maxsize=4)
 def _parsed(path: Path, version: object, zone: ZoneInfo, day_first: bool | None) -> "CountsFile":
-    table = _with_a_row_for_each_slot(read_table(path, (*TIME_NAMES, *COUNT_NAMES, *SITE_NAMES)))
+    table = with_a_row_for_each_slot(read_table(path, (*TIME_NAMES, *COUNT_NAMES, *SITE_NAMES)))
     return CountsFile(timed(table, zone, day_first), zone)
-
-
-def _with_a_row_for_each_slot(table: Table) -> Table:
-    """Traffic reports have a row for each day and a column for each hour."""
-    slots = [column for column in table.cells if re.match(r"(?i)\d\d?(?::\d\d| ?[ap]m\b)", column)]
-    if len(slots) < 4:
-        return table
-    kept = list(dict.fromkeys(filter(None, map(table.find, (*MOMENT_NAMES, *DAY_NAMES, *SITE_NAMES, SHEET)))))
-    cells = pd.concat(table.cells[kept].assign(time=slot, count=table.text(slot)) for slot in slots)
-    return replace(table, cells=cells.iloc[np.arange(len(cells)).reshape(len(slots), -1).T.ravel()])
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,47 +89,79 @@ class CountsFile:
                 return column
             raise self.table.lacks(f'no "{chosen}" column', "Set count_column to one of them")
         taken = {*self.rows.columns, *map(self.table.find, SITE_NAMES)}
-        for column in map(self.table.find, (*site_names, *COUNT_NAMES)):
-            if column and column not in self.rows.columns:
-                return column
+        own = (f"{a} {b}" for site in site_names for name in COUNT_NAMES for a, b in ((site, name), (name, site)))
+        for name in chain(site_names, own, COUNT_NAMES):
+            if (column := self.table.find(name)) and column not in self.rows.columns:
+                return self._unrivalled(column, name)
         numeric = [column for column in self.table.cells if column not in taken and holds_numbers(self.table, column)]
         if len(numeric) != 1:
             raise self.table.lacks('no "count" column', 'Name one "count", or choose one with count_column')
         return numeric[0]
 
-    def counts(
-        self, column: str, chosen: Sequence[str], site_names: Sequence[str], decimal: str | None = None
-    ) -> Counts:
-        """The sum of the `chosen` stops' or sensors' rows, else the rows that name the site, else all."""
-        first, *others = (self._series(column, rows, decimal) for rows in self._site_rows(chosen, site_names))
+    def columns(self, settings: TableSettings, site_names: Sequence[str]) -> list[str]:
+        return self._columns_named(settings) or [self.column(settings.count_column, site_names)]
+
+    def counts(self, settings: TableSettings, site_names: Sequence[str]) -> Counts:
+        """The sum of the chosen stops or sensors, else the rows that name the site, else all."""
+        columns, chosen = self.columns(settings, site_names), settings.count_site
+        groups = self._site_rows(() if self._columns_named(settings) else chosen, site_names)
+        first, *others = (self._series(column, rows, settings) for column in columns for rows in groups)
         for other in others:
             if other.step != first.step or not first.values.index.isin(other.values.index).any():
                 raise InputError(f"{self.table.name}: {listed(chosen)} are not counted at the same times. Choose one")
             first = replace(first, values=(first.values + other.values).reindex(first.values.index))
         return first
 
-    def _series(self, column: str, rows: np.ndarray, decimal: str | None) -> Counts:
-        table = Table(self.table.name, self.table.cells[[column]]).rows(rows)
-        values = read_numbers(table, column, "ask", decimal)
+    def _columns_named(self, settings: TableSettings) -> list[str]:
+        """The columns of `count_site`, in a file with a column for each site."""
+        found = list(filter(None, map(self.table.find, settings.count_site)))
+        return found if len(found) == len(settings.count_site) and not settings.count_column else []
+
+    def _unrivalled(self, column: str, name: str) -> str:
+        """Neither "Entries (north)" beside "Entries (south)", nor one of two that are both "Entries"."""
+        twins = [other for other in self.table.cells if other != column and keys(other)[1] == key(name)]
+        if twins and (key(column) != key(name) or any("(column " in twin for twin in twins)):
+            raise InputError(f"{self.table.name}: has counts in {listed([column, *twins])}. Choose with count_column")
+        return column
+
+    def _series(self, column: str, rows: np.ndarray, settings: TableSettings) -> Counts:
+        table, times = Table(self.table.name, self.table.cells[[column]]).rows(rows), self.rows.times[rows]
+        values = read_numbers(table, column, "ask", settings.decimal)
         table.refuse(values < 0, column, "is negative. Correct it, or leave it blank if it was not measured")
         if np.isnan(values).all():
             raise InputError(f'{table.name}: "{column}" is blank in every row. Choose another with count_column')
-        return regular_counts(table, self.rows.times[rows], values, self.zone)
+        if settings.time_marks:
+            times = (SlotEnds if settings.time_marks == "end" else Times)(**vars(times))
+        if settings.add_rows:
+            slots = pd.factorize(times.wall.astype(int) + 1j * np.nan_to_num(times.offset))[0]
+            firsts = np.unique(slots, return_index=True)[1]
+            table, times = table.rows(firsts), times[firsts]
+            values = pd.Series(values).groupby(slots).sum(min_count=1).to_numpy()
+        try:
+            return regular_counts(table, times, values, self.zone)
+        except RepeatedTimeError as error:
+            raise InputError(f"{error} with add_rows = true. If they are for other sites, set count_site") from None
 
     @cached_property
     def _groups(self) -> dict[str, dict[str, np.ndarray]]:
-        """For each column that may name sites, the rows of each name."""
-        columns = dict.fromkeys(filter(None, map(self.table.find, (*SITE_NAMES, SHEET))))
-        texts = {column: self.table.text(column) for column in columns}
-        return {column: text.groupby(text, sort=False).indices for column, text in texts.items()}
+        """For each column that names sites, the rows of each name."""
+        return self._grouped(filter(None, map(self.table.find, (*SITE_NAMES, SHEET))))
+
+    @cached_property
+    def _other_groups(self) -> dict[str, dict[str, np.ndarray]]:
+        """Where each time has several rows, any column of words may tell them apart."""
+        if 1.5 * len(pd.unique(self.rows.times.wall)) > len(self.table):
+            return {}
+        others = (column for column in self.table.cells if column not in (*self._groups, *self.rows.columns))
+        return self._grouped(column for column in others if not holds_numbers(self.table, column))
+
+    def _grouped(self, columns: Iterable[str]) -> dict[str, dict[str, np.ndarray]]:
+        texts = {column: _unmerged(self.table.text(column)) for column in columns}
+        return {column: text.groupby(text.array, sort=False).indices for column, text in texts.items()}
 
     def _rows_named(self, name: str) -> np.ndarray | None:
-        for groups in self._groups.values():
-            if name in groups:
-                return groups[name]
-            if alike := [rows for written, rows in groups.items() if key(written) == key(name)]:
-                return np.sort(np.concatenate(alike))
-        return None
+        rows = _rows_in(self._groups, name)
+        return _rows_in(self._other_groups, name) if rows is None else rows
 
     def _site_rows(self, chosen: Sequence[str], site_names: Sequence[str]) -> list[np.ndarray]:
         if chosen:
@@ -155,10 +179,27 @@ class CountsFile:
         return [np.arange(len(self.table))]
 
     def _no_rows(self, names: Sequence[str]) -> InputError:
-        if not self._groups:
+        if not (columns := self._groups or self._other_groups):
             return self.table.lacks('no "site" column', "Add one, or remove count_site")
-        column, groups = max(self._groups.items(), key=lambda item: len(item[1]))
+        column, groups = max(columns.items(), key=lambda item: len(item[1]))
         problem = f"has no rows for {listed(names)}" if names else "holds several sites"
         return InputError(
             f'{self.table.name}: {problem}; "{column}" has {listed(groups)}. Choose among them with count_site'
         )
+
+
+def _unmerged(names: pd.Series) -> pd.Series:
+    """Merged cells give a name only in the first of its rows."""
+    blank = (names == "").to_numpy(bool)
+    if not blank.any() or blank[0] or (~blank[1:] & ~blank[:-1]).any():
+        return names
+    return names.mask(blank).ffill()
+
+
+def _rows_in(columns: dict[str, dict[str, np.ndarray]], name: str) -> np.ndarray | None:
+    for groups in columns.values():
+        if name in groups:
+            return groups[name]
+        if alike := [rows for written, rows in groups.items() if key(written) == key(name)]:
+            return np.sort(np.concatenate(alike))
+    return None

@@ -11,13 +11,14 @@ import pandas as pd
 from letout.core.records import EVENT_TYPES, STATUSES, Event, Status
 from letout.readers.headers import key
 from letout.readers.numbers import read_numbers
-from letout.readers.periods import END_NAMES, read_ends, read_first_seen, read_related
+from letout.readers.periods import END_NAMES, read_ends, read_first_seen, read_related, with_day_ranges_split
 from letout.readers.tables import Table, read_table, table_from_frame
 from letout.readers.timing import TIME_NAMES, timed
 
 TITLE_NAMES = (
     *("title", "event title", "event name", "event", "name", "summary", "subject", "show", "headliner", "artist"),
     *("performer", "act", "match", "fixture", "game", "what", "titel", "veranstaltung", "titre", "titulo", "evento"),
+    *("opponent", "away team"),
 )
 DESCRIPTION_NAMES = ("description", "event description", "details", "info", "notes", "text", "beschreibung")
 VENUE_NAMES = ("venue", "venue name", "location", "event location", "place", "where", "ort", "lieu")
@@ -38,6 +39,7 @@ _STATUS_WORDS: dict[Status, str] = {
 _GOES_AHEAD = (
     r"schedul|confirm|sale|active|^(?:on|ok|yes|live|final|open|tb[acd])$|plan|tentative|provisional|publish|announce"
     r"|upcoming|complete|played|finished|past|available|ticket|book|going ahead|approved|pending|free|limited|selling"
+    r"|definite|contracted|^(?:\w+ )?hold$|pencil|option"
 )
 
 
@@ -65,10 +67,12 @@ def read_attendances(table: Table) -> list[float | None]:
     column = table.find(*ATTENDANCE_NAMES)
     if column is None:
         return [None] * len(table)
+    scale = np.ones(len(table), int)
     if table.cells[column].dtype.kind not in "iuf":
         bare = table.text(column).str.replace(r"(?i)^(?:~|c\.|ca\.?|approx\.?|about)|(?:\+|people)$", "", regex=True)
-        table = replace(table, cells=bare.to_frame(column))
-    numbers = read_numbers(table, column, "thousands")
+        scale = np.where(bare.str.contains(r"\d ?[kK]$").to_numpy(bool), 1000, 1)
+        table = replace(table, cells=bare.mask(scale > 1, bare.str.rstrip("kK")).to_frame(column))
+    numbers = read_numbers(table, column, "thousands") * scale
     table.refuse(numbers < 0, column, "is negative. Correct it, or leave it blank")
     return [None if np.isnan(number) else number for number in numbers.tolist()]
 
@@ -79,21 +83,30 @@ def _status(text: str) -> Status | None:
     return next(stated, "scheduled" if re.search(_GOES_AHEAD, words) else None)
 
 
+def _titles(table: Table) -> list[str]:
+    titles = table.labels(*TITLE_NAMES)
+    if table.find(*TITLE_NAMES) == table.find("away team") and table.find("home team"):
+        return [f"{home} v {away}" for home, away in zip(table.labels("home team"), titles, strict=True)]
+    return titles
+
+
 def _events(table: Table, zone: ZoneInfo, day_first: bool | None) -> list[Event]:
     table.require(*TITLE_NAMES)
-    rows = timed(table, zone, day_first, "start")
+    rows = timed(with_day_ranges_split(table), zone, day_first, "start")
     table, starts = rows.table, rows.times
     # Programs write a bare date as its midnight; a whole calendar of midnight shows is far less likely.
-    midnights = (starts.wall == starts.wall.astype("datetime64[D]")).all()
-    if midnights and len(rows.columns) == 1 and (len(table) > 1 or np.isnan(starts.offset).all()):
+    midnights = starts.wall == starts.wall.astype("datetime64[D]")
+    if midnights.all() and len(rows.columns) == 1 and (len(table) > 1 or np.isnan(starts.offset).all()):
         starts = replace(starts, has_time=np.zeros(len(table), bool), offset=np.full(len(table), np.nan))
+    all_day = midnights & table.answers("all day event", "all day")
+    cancelled = table.answers("cancelled", "canceled", "is cancelled")
     categories = table.texts(*TYPE_NAMES)
     types = {key(name): name for name in EVENT_TYPES}
     doors = read_related(table, starts, zone, day_first, ("doors", "doors open", "door time", "doors time"))
     columns = {
-        "title": table.labels(*TITLE_NAMES),
+        "title": _titles(replace(table, cells=table.cells.drop(columns=list(set(rows.columns))))),
         "start": starts.datetimes(zone),
-        "has_time": starts.has_time.tolist(),
+        "has_time": (starts.has_time & ~all_day).tolist(),
         "end": read_ends(table, starts, zone, day_first),
         "doors": [
             moment if known else None for moment, known in zip(doors.datetimes(zone), doors.has_time, strict=True)
@@ -101,7 +114,10 @@ def _events(table: Table, zone: ZoneInfo, day_first: bool | None) -> list[Event]
         "description": [text or "" for text in table.texts(*DESCRIPTION_NAMES)],
         "venue": table.texts(*VENUE_NAMES),
         "url": table.texts(*URL_NAMES),
-        "status": [status or "scheduled" for status in read_statuses(table)],
+        "status": [
+            "cancelled" if off else status or "scheduled"
+            for status, off in zip(read_statuses(table), cancelled, strict=True)
+        ],
         "attendance": read_attendances(table),
         "category": categories,
         "type": [types.get(key(category)) for category in categories],

@@ -18,7 +18,7 @@ import pyarrow.parquet
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from letout.core.errors import InputError
-from letout.readers.headers import ROWS_SEARCHED, distinct_names, find_header
+from letout.readers.headers import ROWS_SEARCHED, distinct_names, find_header, header_names, key
 from letout.readers.raw import MAX_BYTES, check_size, decoded
 
 MAX_CELLS = 100_000_000
@@ -38,13 +38,23 @@ def read_cells(data: bytes, name: str, expected: Collection[str]) -> pd.DataFram
     try:
         if data.startswith(b"\x1f\x8b"):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+        elif data.startswith(b"PK\x03\x04"):
+            data = _only_file(data, name)
         check_size(name, len(data))
         if data.startswith(b"PAR1"):
             return _parquet(data, name)
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             return _workbook(data, name, expected)
         return _delimited(decoded(data), name, expected)
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, csv.Error, pa.ArrowException) as error:
+    except (
+        OSError,
+        EOFError,
+        NotImplementedError,
+        zlib.error,
+        zipfile.BadZipFile,
+        csv.Error,
+        pa.ArrowException,
+    ) as error:
         raise InputError(f"{name}: is damaged ({error}). Save it again as CSV, Excel or Parquet") from None
     except CalamineError as error:
         raise InputError(f"{name}: is not a readable workbook ({error}). Save it again as Excel or CSV") from None
@@ -57,6 +67,16 @@ def frame_cells(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.set_axis(distinct_names(frame.columns), axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
 
 
+def _only_file(data: bytes, name: str) -> bytes:
+    """What a zip of one file holds. Workbooks are zips of several."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    check_size(name, sum(part.file_size for part in archive.infolist()))
+    parts = [part for part in archive.infolist() if not part.is_dir() and not part.filename.startswith("__MACOSX")]
+    if any(part.flag_bits & 1 for part in parts):
+        raise InputError(f"{name}: has a password. Unpack it first")
+    return archive.read(parts[0]) if len(parts) == 1 else data
+
+
 def _parquet(data: bytes, name: str) -> pd.DataFrame:
     file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
     check_size(name, file.metadata.num_rows * file.metadata.num_columns, MAX_CELLS, "cells")
@@ -64,27 +84,38 @@ def _parquet(data: bytes, name: str) -> pd.DataFrame:
 
 
 def _workbook(data: bytes, name: str, expected: Collection[str]) -> pd.DataFrame:
-    """The sheet with the best header, and every other with the same one, such as a sheet for each year."""
+    """The sheet with the best header, and every other with one like it, such as a sheet for each year."""
     if data.startswith(b"PK"):
         _check_workbook(zipfile.ZipFile(io.BytesIO(data)), name)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets = []
     for sheet in book.sheets_metadata:
         if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
-            rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
             header = find_header(rows, expected)
             if len(rows) > header.position:
                 sheets.append((header.likeness, sheet.name, _sheet_cells(rows, header.position)))
     if not sheets:
         return pd.DataFrame()
     _, _, best = max(sheets, key=lambda sheet: (sheet[0][0], sheet[2].size))
-    alike = {title: cells for _, title, cells in sheets if cells.columns.equals(best.columns)}
+    spellings = {key(column): column for column in best.columns}
+    alike = {
+        title: cells.set_axis(distinct_names([spellings.get(key(column), column) for column in cells]), axis=1)
+        for _, title, cells in sheets
+        if _alike(list(map(key, cells)), list(map(key, best)))
+    }
     if len(alike) == 1:
         return best
     return pd.concat(
         cells.assign(**{SHEET: title}).rename(index=lambda row, title=title: f'{row} of sheet "{title}"')
         for title, cells in alike.items()
     )
+
+
+def _alike(header: list[str], other: list[str]) -> bool:
+    """The same columns in any order, or with more added at the right."""
+    shared = min(len(header), len(other))
+    return set(header) == set(other) or (shared > 1 and set(header[:shared]) == set(other[:shared]))
 
 
 def _check_workbook(archive: zipfile.ZipFile, name: str) -> None:
@@ -106,7 +137,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _sheet_cells(rows: Sequence[Sequence[object]], header: int) -> pd.DataFrame:
-    names = distinct_names([as_text(cell) for cell in rows[header]])
+    names, header = header_names([list(map(as_text, row)) for row in rows[: header + 2]], header)
     cells = pd.DataFrame(rows[header + 1 :], columns=names, index=range(header + 2, len(rows) + 1), dtype=object)
     return cells.where(cells != "").infer_objects()
 
@@ -127,8 +158,7 @@ def _delimited(text: str, name: str, expected: Collection[str]) -> pd.DataFrame:
     heads = {mark: list(islice(_rows(text[:_HEAD_CHARACTERS], mark), ROWS_SEARCHED)) for mark in _SEPARATORS}
     headers = {mark: find_header(rows, expected) for mark, rows in heads.items()}
     separator = max(headers, key=lambda mark: headers[mark].likeness)
-    position = headers[separator].position
-    names = distinct_names(heads[separator][position])
+    names, position = header_names(heads[separator], headers[separator].position)
     check_size(name, len(names), MAX_COLUMNS, "columns")
     check_size(name, len(names) * (text.count("\n") or text.count("\r")), MAX_CELLS, "cells")
     table = _even_rows(text, separator, names) or _uneven_rows(text, separator, names, position, name)

@@ -32,6 +32,7 @@ _IMPERIAL = dict(zip(MEASURES, ("f", "f", "f", "in", "in", "in", "mph"), strict=
 _METRIC = dict(zip(MEASURES, ("c", "c", "c", "mm", "mm", "mm", "ms"), strict=True))
 _TEMPERATURES = ["temp_c", "temp_min_c", "temp_max_c"]
 _SNOW = ["snowfall_cm", "snow_depth_cm"]
+_GHCN_STATION = r"(?i)^(?:GHCND:)?[A-Z]{2}[A-Z\d-]{6}\d{3}$"
 _FULL_DAY_REPORTS = 20
 
 
@@ -43,8 +44,10 @@ def noaa_days(table: Table, days: np.ndarray) -> pd.DataFrame | None:
         return _gsod(table, days)
     if (element := table.find("datatype", "element")) and (value := table.find("value", "data_value")):
         return _ghcn_long(table, days, element, value)
-    # Others borrow these names, but add a unit or leave out the station.
-    if table.find("STATION") and any(column.upper() in _GHCN for column in table.cells):
+    # Others borrow these names, but add a unit or have no station of NOAA's.
+    if table.text(table.find("STATION")).str.contains(_GHCN_STATION).any() and any(
+        column.upper() in _GHCN for column in table.cells
+    ):
         return _ghcn_wide(table, days)
     return None
 

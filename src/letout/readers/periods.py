@@ -1,14 +1,19 @@
 """The other times of a row that has a start: its end, its doors, and when it became known."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import pandas as pd
 
+from letout.readers.formats import TEXT
+from letout.readers.spellings import parse_day
 from letout.readers.tables import Table
 from letout.readers.times import DAY_ZERO, Times, read_times, with_clock
+from letout.readers.timing import DAY_NAMES
 
 END_NAMES = (
     "end",
@@ -23,8 +28,42 @@ END_NAMES = (
     "to",
     "dtend",
     "ende",
+    *("event end", "event end date", "event end time", "curfew"),
 )
 _ONE_DAY = np.timedelta64(1, "D")
+_TO = r" ?(?:-|–|—|to) ?"
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+# Each with the first and the last day that it stands for.
+_DAY_RANGES = (
+    (rf"({_DAY}){_TO}({_DAY})( [^\W\d]+\.?,? \d{{4}})", r"\1\3", r"\2\3"),
+    (rf"([^\W\d]+\.? )({_DAY}){_TO}({_DAY})(,? \d{{4}})", r"\1\2\4", r"\1\3\4"),
+    (rf"({_DAY} [^\W\d]+|[^\W\d]+ {_DAY}){_TO}(\w+\.? \w+\.?)(,? \d{{4}})", r"\1\3", r"\2\3"),
+    (r"(.{6,30}?)(?: - | to | ?[–—] ?)(.{6,30})", r"\1", r"\2"),
+)
+
+
+def with_day_ranges_split(table: Table) -> Table:
+    """With "15-17 August 2024" as a start and an end date."""
+    column = table.find("start", *DAY_NAMES)
+    if column is None or table.find("end date"):
+        return table
+    text = table.text(column)
+    doubtful = text[text.str.contains(r"[–—]| - | to |^\w+\.?-\w+\.? \D|\D\.? \w+-\w+").to_numpy(bool)]
+    ranges = {cell: days for cell in doubtful.unique().tolist() if (days := _day_range(cell))}
+    if not ranges:
+        return table
+    days = zip(*(ranges.get(cell, (cell, "")) for cell in text.tolist()), strict=True)
+    split = {name: pd.array(cells, TEXT) for name, cells in zip((column, "end date"), days, strict=True)}
+    return replace(table, cells=table.cells.assign(**split))
+
+
+def _day_range(cell: str) -> tuple[str, str] | None:
+    for form, first, last in _DAY_RANGES:
+        if found := re.fullmatch(form, cell[:80]):
+            days = found.expand(first), found.expand(last)
+            if all(parse_day(day, True) or parse_day(day, False) for day in days):
+                return days
+    return None
 
 
 def read_related(table: Table, starts: Times, zone: ZoneInfo, day_first: bool | None, names: Sequence[str]) -> Times:

@@ -9,22 +9,26 @@ import pandas as pd
 from letout.core import words
 from letout.core.errors import InputError
 from letout.core.series import DAY, HOUR, Counts
-from letout.readers.offsets import wall_clock
+from letout.readers.offsets import in_utc, wall_clock
 from letout.readers.tables import Table
-from letout.readers.times import Times
+from letout.readers.times import SlotEnds, Times
 
 SHORTEST_STEP = pd.Timedelta(minutes=5)
 MAX_SLOTS = 5_000_000
 # This many equal, longer steps in a row are another resolution, not gaps.
 _CHANGED_STEP_ROWS = 24
+_ONE_DAY = np.timedelta64(1, "D")
 _MINUTE = np.timedelta64(1, "m")
+
+
+class RepeatedTimeError(InputError):
+    """Two rows give one slot different counts."""
 
 
 def regular_counts(table: Table, times: Times, values: np.ndarray, zone: ZoneInfo) -> Counts:
     """Infer the step, and give every slot its row's value or NaN. The arguments have a row each in common."""
-    # Loggers and spreadsheets are a second or two off.
-    wall = (times.wall + np.timedelta64(30, "s")).astype("datetime64[m]").astype("datetime64[s]")
-    times = replace(times, wall=wall)
+    times = _slot_starts(table, times, zone)
+    wall = times.wall
     stated = ~np.isnan(times.offset)
     utc, second_pass = times.utc(zone), times.utc(zone, fold=1)
     local = wall.copy()
@@ -43,6 +47,53 @@ def regular_counts(table: Table, times: Times, values: np.ndarray, zone: ZoneInf
             return _fill(table, local, values, step, zone, follows_clock=True)
 
     return _fill_through_clock_changes(table, utc, second_pass, values, step, zone)
+
+
+def _slot_starts(table: Table, times: Times, zone: ZoneInfo) -> Times:
+    """When each row's slot began, to the minute."""
+    minutes = times.wall.astype("datetime64[m]")
+    # 00:14, 00:29, 00:44 and 00:59 are last minutes. Otherwise loggers and spreadsheets are a second or two off.
+    last_minutes = (minutes.astype(int) % 5 == 4).all() and (minutes.astype(int) % 60 == 59).any()
+    minutes = minutes + _MINUTE if last_minutes else (times.wall + np.timedelta64(30, "s")).astype("datetime64[m]")
+    times = replace(times, wall=_past_midnight(minutes.astype("datetime64[s]")))
+    if not (last_minutes or isinstance(times, SlotEnds)) or not times.has_time.any():
+        return times
+    step = _step(table, times.wall if np.isnan(times.offset).any() else times.utc(zone))
+    starts = replace(times, wall=times.wall - step.to_timedelta64().astype("timedelta64[s]"))
+    if step > HOUR:
+        return starts
+    starts = replace(starts, wall=_without_running_numbers(starts.wall, step.to_timedelta64(), zone))
+    # The slot that ends as the clocks change may be named by either clock.
+    at_start, at_end = (moments.utc(zone, fold=1) - moments.utc(zone) for moments in (starts, times))
+    none = np.timedelta64(0, "s")
+    skipped = (at_start < none) & ~np.isin(starts.wall + at_start, starts.wall)
+    again = (at_end > none) & (at_start == none) & pd.Index(starts.wall).duplicated()
+    return replace(starts, wall=starts.wall + np.where(skipped, at_start, np.where(again, at_end, none)))
+
+
+def _without_running_numbers(wall: np.ndarray, step: np.timedelta64, zone: ZoneInfo) -> np.ndarray:
+    """Some files number the hours of a day when the clocks change straight through, to 23 or to 25."""
+    wall = wall.copy()
+    firsts = np.flatnonzero(wall == wall.astype("datetime64[D]"))
+    begins, ends = in_utc(wall[firsts], zone), in_utc(wall[firsts] + _ONE_DAY, zone)
+    for day in np.flatnonzero(ends - begins != _ONE_DAY):
+        elapsed = np.arange((ends[day] - begins[day]) // step) * step
+        rows = slice(firsts[day], firsts[day] + len(elapsed))
+        if np.array_equal(wall[firsts[day] : rows.stop + 1] - wall[firsts[day]], np.r_[elapsed, _ONE_DAY]):
+            wall[rows] = wall_clock(begins[day] + elapsed, zone)
+    return wall
+
+
+def _past_midnight(wall: np.ndarray) -> np.ndarray:
+    """Where most dates run like 04:00 to 23:00 and on to 03:00, they are service days, and those rows the next day's."""
+    days = wall.astype("datetime64[D]")
+    turns = np.r_[True, days[1:] != days[:-1]]
+    wraps = ~turns & np.r_[False, np.diff(wall) < np.timedelta64(-12, "h")]
+    if 2 * wraps.sum() < turns.sum():
+        return wall
+    first_rows = np.flatnonzero(turns)[np.cumsum(turns) - 1]
+    wrapped = np.cumsum(wraps) > np.cumsum(wraps)[first_rows]
+    return wall + wrapped * _ONE_DAY if (wall < wall[first_rows])[wrapped].all() else wall
 
 
 def _fill_through_clock_changes(
@@ -123,7 +174,7 @@ def _fill(
         first = int(np.argmax(clashes))
         other = np.flatnonzero(measured & (positions == positions[first]))[-1]
         problem = f"has the same time as row {table.cells.index[first]}, and another count. Keep one, or add them up"
-        raise table.error(other, problem)
+        raise RepeatedTimeError(*table.error(other, problem).args)
     index = pd.DatetimeIndex(moments.min() + np.arange(len(filled)) * stride, name="time").as_unit("ns")
     if follows_clock:
         index = index.tz_localize(zone, ambiguous=np.ones(len(index), bool), nonexistent="shift_forward")

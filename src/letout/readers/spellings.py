@@ -32,6 +32,11 @@ MONTHS = {
     if name[:length] != "jui"
 }
 _FILLER = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|of|the|de|at|from|on|um|a|t|mo|tu|we|fr|sa|su")
+# Some of these begin as months do, so they are dropped only where the date is whole without them.
+_WEEKDAY = re.compile(
+    r"di|mi|do|so|ma|wo|vr|za|zo|\w+(?:tag|dag)|mittwoch|seg|ter|qua|qui|sex"
+    r"|(?:lun|mar|mer|jeu|ven|sam|dim|mie|jue|vie|sab|dom|gio)(?:\w*(?:di|es|che|ado|ato|ingo|enica))?"
+)
 NUMERIC_DAY = r"(?:^|\s)(?P<first>\d\d?)(?P<mark>[-/. ]) ?(?P<second>\d\d?)[-/. ] ?(?P<year>\d{4}|\d\d)\b"
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
@@ -45,6 +50,7 @@ _CLOCK = re.compile(rf"(\d\d?)(?:[:.h]?(\d\d)(?:[:.]?(\d\d(?:[.,]\d+)?))?)? ?({_
 _OFFSET = re.compile(r"(?:utc|gmt)? ?([-+])(\d\d?):?(\d\d)?(?: ?\[.*\]| \(.*\)| [a-z]{3,4})?")
 _ASIDES = re.compile(
     rf"\(?doors:? (?:at |open )?\d[\d:.]* ?{_HALF}?\)?|\b(?:show|starts?|from|ko|kick.?off):? (?:at )?"
+    r"|^(?:ca?\.|approx\.?|about|~|he(?= ?\d)) ?"
 )
 _UNTIL = re.compile(r"(?:-|–|—|to|until|till) ?(.*)")
 
@@ -61,6 +67,8 @@ def parse_day(text: str, day_first: bool) -> date | None:
     tokens = [token if token.isdecimal() else key(token) for token in re.findall(r"[0-9]+|[^\W\d_]+", text[:80])]
     numbers = [token for token in tokens if token.isdecimal()]
     words = [token for token in tokens if not token.isdecimal() and not _FILLER.fullmatch(token)]
+    if words and _WEEKDAY.fullmatch(words[0]) and words[0] == tokens[0] and len(numbers) + len(words) == 4:
+        words = words[1:]
     if len(numbers) == 1 and len(numbers[0]) == 8:
         numbers = [numbers[0][:4], numbers[0][4:6], numbers[0][6:]]
     if len(numbers) == 2 and len(words) == 1 and words[0] in MONTHS:
@@ -102,6 +110,7 @@ def parse_clock(text: str, zones: Mapping[str, float | None], dash_is_range: boo
     text = re.sub(r"(?:12 ?)?midnight", "24:00", text)
     if fraction := re.fullmatch(r"0[.,](\d{3,}|[6-9]\d?|5)", text):  # of a day, from a spreadsheet
         return Clock(round(float(f"0.{fraction[1]}") * 86400))
+    text = re.sub(r"^(\d\d?)[.,]([0-5])$", lambda cut: f"{cut[1]}:{'3' if cut[2] == '5' else cut[2]}0", text)  # 19.3
     found = _CLOCK.match(text)
     if not found or (start := _seconds(found, found[4])) is None:
         return None

@@ -20,9 +20,11 @@ BLANKS = frozenset(
     ("", "-", "--", "---", "–", "—", ".", "..", "?", "na", "n/a", "n.a.", "#n/a", "nan", "nat", "<na>", "null", "none")
 )
 SUMMARY = (
-    r"(?i)^(?:#|```|(?:(?:grand|sub|daily|weekly|monthly)[ -]?)?(?:totals?|sum|summe|gesamt|totaal|totale|average|mean)"
-    r"\s*(?:[:(].*|for .*|[-/\d ]*)$)"
+    r"(?i)^(?:#|```|\(\d+ rows|(?:max|min)(?:imum)?$|(?:(?:grand|sub|daily|weekly|monthly|weekday|weekend)[ -]?)?"
+    r"(?:totals?|sum|summe|gesamt|totaal|totale|average|mean)\s*(?:[:(].*|for .*|[-/\d ]*)$)|[ -](?:sub)?totals?:?$"
 )
+_YES = ("true", "yes", "y", "1", "x", "t", "ja", "wahr", "oui", "vrai", "si")
+_NO = ("false", "no", "n", "0", "", "f", "nein", "falsch", "non", "faux")
 _UNIT = re.compile(r"|[(\[]\D*[)\]]|[^A-Z\s\d]\D{0,11}|[CF]|UTC|(?i:yyyy|dd|mm)[-/.]\D*")
 
 
@@ -73,6 +75,13 @@ class Table:
         if "" in labels:
             raise self.error(labels.index(""), f'"{column}" is blank. Fill it in, or remove the row')
         return labels
+
+    def answers(self, *names: str) -> np.ndarray:
+        """An optional column of yes and no. A blank is no, and the column's own name is yes."""
+        yes, written = (*_YES, *map(key, names)), [key(text or "") for text in self.texts(*names)]
+        unclear = np.array([answer not in (*yes, *_NO) for answer in written], bool)
+        self.refuse(unclear, self.find(*names) or "", "is unclear. Write yes or no")
+        return np.array([answer in yes for answer in written], bool)
 
     def rows(self, chosen: np.ndarray) -> "Table":
         """The rows chosen by a mask or by positions."""
@@ -134,7 +143,8 @@ def _data_rows(table: Table) -> Table:
 
 def _with_units_in_names(table: Table) -> Table:
     """A row of units under the header joins it, as in "temperature (°F)"."""
-    units = ["" if pd.isna(cell) else as_text(cell).strip() for cell in table.cells.iloc[0]] if len(table) > 1 else []
+    first = [as_text(cell).strip() for cell in table.cells.iloc[0]] if len(table) > 1 else []
+    units = ["" if cell.casefold() in BLANKS else cell for cell in first]
     if not units or not all(map(_UNIT.fullmatch, units)):
         return table
     names = [f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in zip(table.cells, units, strict=True)]

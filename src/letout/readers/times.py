@@ -1,9 +1,10 @@
 """Columns of dates and times. Each distinct day and time of day is parsed once, which makes long files quick."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
-from zoneinfo import ZoneInfo
+from typing import Self
+from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
 import pandas as pd
@@ -34,8 +35,8 @@ class Times:
     has_time: np.ndarray
     length: np.ndarray  # seconds, where the cell is a range such as "7-10pm"; else NaN
 
-    def __getitem__(self, chosen: np.ndarray) -> "Times":
-        return Times(*(getattr(self, field.name)[chosen] for field in fields(self)))
+    def __getitem__(self, chosen: np.ndarray) -> Self:
+        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
     def unless(self, replaced: np.ndarray, other: "Times") -> "Times":
         return Times(*(np.where(replaced, getattr(other, f.name), getattr(self, f.name)) for f in fields(self)))
@@ -58,6 +59,10 @@ class Times:
         return [None if pd.isna(moment) else moment for moment in self.instants(zone).to_pydatetime()]
 
 
+class SlotEnds(Times):
+    """Times that name each slot by its end, as "hour ending" does."""
+
+
 def read_times(
     table: Table, column: str, zone: ZoneInfo, day_first: bool | None = None, clock: str | None = None
 ) -> Times:
@@ -70,23 +75,46 @@ def read_times(
         times = _written(table, column, codes, pc.utf8_lower(pa.array(values.array)), zone, day_first)[codes]
     if clock is not None:
         times = with_clock(times, table, clock, zone)
-    if re.search(r"(?i)(?:\b|_)(?:utc|gmt)\b", f"{column} {clock}"):
-        times = Times(
-            times.wall, np.where(times.has_time, np.nan_to_num(times.offset), np.nan), times.has_time, times.length
-        )
-    return times
+    return _in_stated_zone(times, table, column, zone)
 
 
 def with_clock(days: Times, table: Table, column: str, zone: ZoneInfo) -> Times:
     """The same days, at the times of day in a column."""
     codes, values = pd.factorize(table.text(column).str.lower())
-    texts = [re.sub(DAY_ZERO, "", value) for value in values.tolist()]
-    if all(text.isdecimal() or not text for text in texts) and any(len(text) > 2 for text in texts):
-        texts = [text and text.zfill(4) for text in texts]  # 0, 30, 100, 130
+    texts = _numbers_as_clocks([re.sub(DAY_ZERO, "", value) for value in values.tolist()])
     start, offset, until = _clocks(table, column, texts, codes, zone, dash_is_range=True)[codes].T
     given = ~np.isnan(start)
     wall = np.where(given, days.wall.astype("datetime64[D]") + _duration(np.nan_to_num(start)), days.wall)
-    return Times(wall, np.where(given, offset, days.offset), given, until - start)
+    return _in_stated_zone(Times(wall, np.where(given, offset, days.offset), given, until - start), table, column, zone)
+
+
+def _numbers_as_clocks(texts: list[str]) -> list[str]:
+    """A column of bare numbers shows what they are: 130 among 100 and 200, 7.25 among 7.75, 0.25 among 0.291667."""
+    if not all(re.fullmatch(r"(?:\d{1,4}(?:[.,]\d+)?)?", text) for text in texts):
+        return texts
+    if all(text.isdecimal() or not text for text in texts):
+        return [text and text.zfill(4) for text in texts] if any(len(text) > 2 for text in texts) else texts
+    numbers = [float(text.replace(",", ".") or 0) for text in texts]
+    halves = all(re.fullmatch(r"\d*(?:[.,][05])?", text) for text in texts)
+    if max(numbers) > 1 and not halves and all(number % 1 < 0.6 for number in numbers):
+        return texts
+    minutes = [round(number * (1440 if max(numbers) <= 1 else 60)) for number in numbers]
+    return [text and "{}:{:02}".format(*divmod(minute, 60)) for text, minute in zip(texts, minutes, strict=True)]
+
+
+def _in_stated_zone(times: Times, table: Table, column: str, zone: ZoneInfo) -> Times:
+    """With the offsets that the column's name implies, or a column of time zones."""
+    offset, unstated = times.offset.copy(), times.has_time & np.isnan(times.offset)
+    if re.search(r"(?i)(?:\b|_)(?:utc|gmt)\b", column):
+        offset[unstated] = 0
+    elif zones := table.find("timezone", "tz"):
+        names = table.text(zones)
+        # Short names such as EST and GMT are written loosely, all year.
+        others = {name for name in names.unique().tolist() if "/" in name or name == "UTC"} - {zone.key}
+        for name in others and others & available_timezones():
+            rows = unstated & (names == name).to_numpy(bool)
+            offset[rows] = (times.wall[rows] - in_utc(times.wall[rows], ZoneInfo(name))) / np.timedelta64(1, "s")
+    return replace(times, offset=offset)
 
 
 def _duration(seconds: np.ndarray) -> np.ndarray:

@@ -7,26 +7,32 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pyarrow as pa
 
+from letout.core.errors import InputError
 from letout.readers.formats import TEXT
-from letout.readers.spellings import parse_day, parse_serial
+from letout.readers.headers import key, keys
+from letout.readers.spellings import MONTHS, parse_day, parse_serial
 from letout.readers.tables import SUMMARY, Table
-from letout.readers.times import DAY_ZERO, UNKNOWN, Times, read_times, split_cells
+from letout.readers.times import DAY_ZERO, UNKNOWN, SlotEnds, Times, read_times, split_cells
 
 MOMENT_NAMES = (
     *("time_period_start", "datetime", "timestamp", "date and time", "start datetime", "local time", "start"),
     *("interval start", "period start", "starts", "starts at", "start at", "from", "begin", "begins", "beginn"),
     *("when", "ds", "dtstart", "period", "interval", "slot", "time utc", "timestamp utc", "datetime utc", "start utc"),
+    *("event start", "event datetime", "start local", "zeitstempel"),
 )
 DAY_NAMES = (
     *("start date", "date", "event date", "service date", "count date", "game date", "show date", "from date"),
+    "event start date",
     *("datum", "fecha", "data", "day"),
 )
 CLOCK_NAMES = (
     *("start time", "time", "event time", "show time", "time of day", "kick off", "hour", "hour of day", "hr"),
-    *("hour beginning", "hour ending", "uhrzeit", "zeit", "heure", "hora", "ora", "tijd", "stunde"),
+    *("hour beginning", "uhrzeit", "zeit", "heure", "hora", "ora", "tijd", "stunde"),
 )
 TIME_NAMES = (*MOMENT_NAMES, *DAY_NAMES, *CLOCK_NAMES)
 
+_ENDING = re.compile(r"(?i)(?:^|[\W_]|(?-i:(?<=[a-z])(?=E)))(?:end(?:e|s|ing|time)?|he|to|bis|fin|until)(?:$|[\W_])")
+_STARTING = re.compile(r"start|show|begin|kick|^ko$|pitch|tipoff|curtain|performance")
 _MIDNIGHT = re.compile(r"|0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? am")
 
 
@@ -41,7 +47,11 @@ def timed(table: Table, zone: ZoneInfo, day_first: bool | None, wanted: str = "t
     """Find and read each row's time. `wanted` is the column's name in our own files."""
     table, parts = _with_parts_joined(table)
     column, clock = _time_columns(table, wanted)
-    table = _without_footnotes(table, column)
+    if any(parse_day(column.split()[0].split("T")[0], first) for first in (True, False)):
+        raise InputError(f'{table.name}: has no header row. Add one that names the columns, such as "{wanted}"')
+    table = _without_footnotes(_without_month_headings(table, column), column)
+    if wanted == "time" and len(table) > 2 and not any(_last_cell(table, name) for name in (column, clock)):
+        table = table.rows(np.arange(len(table) - 1))  # a total with no label
     if clock and (subtotals := table.text(clock).str.contains(SUMMARY).to_numpy(bool)).any():
         table = table.rows(~subtotals)
     times = read_times(table, column, zone, day_first, clock)
@@ -53,8 +63,9 @@ def timed(table: Table, zone: ZoneInfo, day_first: bool | None, wanted: str = "t
         table = replace(table, cells=table.cells.assign(**{column: dates}))
         times = read_times(table, column, zone, day_first, clock)
         table.refuse(times.blank, column, "is not a date. Add one, or remove the row")
-    if clock and _counts_hours_from_one(table, clock):
-        times = replace(times, wall=times.wall - np.timedelta64(1, "h"))
+    may_be_ends = wanted == "time" and np.isnan(times.length).all()
+    if may_be_ends and (_ENDING.search(clock or column) or _runs_to_24(table, clock or column, times)):
+        times = SlotEnds(**vars(times))
     return TimedTable(table, times, (column, *([clock] if clock else []), *parts))
 
 
@@ -71,7 +82,7 @@ def _time_columns(table: Table, wanted: str) -> tuple[str, str | None]:
     named = list(dict.fromkeys(filter(None, map(table.find, (wanted, *TIME_NAMES)))))
     dated = [column for column in named if holds_dates(table, column)]
     if not dated and wanted == "time":
-        dated = [column for column in table.cells if holds_dates(table, column, serials=False)][:1]
+        dated = [column for column in _ends_last(table) if holds_dates(table, column, serials=False)][:1]
     if not dated:
         return table.find(*DAY_NAMES) or table.require(wanted, *TIME_NAMES), None
     for column in dated:
@@ -83,13 +94,34 @@ def _time_columns(table: Table, wanted: str) -> tuple[str, str | None]:
         for column in named
         if column not in taken and table.text(column).str.contains(r"(?i)\d|noon|midnight").any()
     )
-    return dated[0], next(clocks, None)
+    others = (column for column in _ends_last(table) if column not in taken)
+    unusual = (column for column in others if _is_unusual_clock(table, column, dated[0], wanted))
+    return dated[0], next(clocks, None) or next(unusual, None)
+
+
+def _ends_last(table: Table) -> list[str]:
+    return sorted(table.cells, key=lambda column: _ENDING.search(column) is not None)
+
+
+def _is_unusual_clock(table: Table, column: str, dates: str, wanted: str) -> bool:
+    """Whether a column that we do not know by name has the rows' times of day."""
+    cells = [cell for cell in table.rows(_spread(table)).text(column).str.lower().tolist() if cell not in UNKNOWN]
+    numbered = re.search(r"^he$|hour(?!ly|s)|time", keys(column)[1])
+    form = r"\d\d?[:h]\d\d|[\d.]+ ?[ap]m" + (r"|(?:[01]?\d|2[0-5])(?:[0-5]\d)?(?:$| ?-)" if numbered else "")
+    if 2 * sum(re.match(form, cell) is not None for cell in cells) <= len(cells):
+        return False
+    if wanted == "time":
+        return bool(table.text(dates).duplicated().any())
+    return _STARTING.search(key(column)) is not None and not _ENDING.search(column)
+
+
+def _spread(table: Table) -> np.ndarray:
+    return np.unique(np.r_[: min(len(table), 20), np.linspace(0, len(table) - 1, min(len(table), 23), dtype=int)])
 
 
 def _sample(table: Table, column: str) -> list[tuple[str, str]]:
     """The date and the time of day of some cells from all over a column."""
-    spread = np.unique(np.r_[: min(len(table), 20), np.linspace(0, len(table) - 1, min(len(table), 23), dtype=int)])
-    cells = Table(table.name, table.cells[[column]]).rows(spread).text(column).str.lower().tolist()
+    cells = Table(table.name, table.cells[[column]]).rows(_spread(table)).text(column).str.lower().tolist()
     filled = pa.array([cell for cell in cells if cell not in UNKNOWN and not re.match(DAY_ZERO, cell)], pa.string())
     days, clocks = split_cells(filled)
     return list(zip(days.to_pylist(), clocks.to_pylist(), strict=True))
@@ -108,6 +140,24 @@ def _with_parts_joined(table: Table) -> tuple[Table, list[str]]:
     return replace(table, cells=cells), [part for part in (year, month, day, hour, minute) if part]
 
 
+def _without_month_headings(table: Table, column: str) -> Table:
+    """Without rows that hold only the like of "August 2024"."""
+    if table.cells[column].dtype.kind == "M":
+        return table
+    text = table.text(column)
+    headings = text.str.contains(r"^[^\d\s]+(?: \d{4})?$").to_numpy(bool).copy()
+    if not headings.any():
+        return table
+    headings[headings] = [key(cell.split()[0]) in MONTHS for cell in text[headings].tolist()]
+    for other in table.cells.columns.drop(column):
+        headings[headings] = (table.rows(headings).text(other) == "").to_numpy(bool)
+    return table.rows(~headings)
+
+
+def _last_cell(table: Table, column: str | None) -> str:
+    return str(table.rows(np.array([-1])).text(column).iloc[0])
+
+
 def _without_footnotes(table: Table, column: str) -> Table:
     """Without last rows such as "Source: city counters", whose one cell starts with a word and is no date."""
     end = len(table)
@@ -122,7 +172,13 @@ def _without_footnotes(table: Table, column: str) -> Table:
     return table.rows(np.arange(end)) if end < len(table) else table
 
 
-def _counts_hours_from_one(table: Table, clock: str) -> bool:
-    """Hours numbered 1 to 24 are named by their end."""
-    hours = set(table.text(clock).unique().tolist())
-    return {hour.removesuffix(":00").lstrip("0") for hour in hours} == set(map(str, range(1, 25)))
+def _runs_to_24(table: Table, column: str, times: Times) -> bool:
+    """Whole days that run from 1 to 24, or from 00:15 to 24:00, name their slots by the end."""
+    clocks = (times.wall - times.wall.astype("datetime64[D]")).astype(int)
+    midnights = table.rows(np.flatnonzero(clocks == 0)[:50]).text(column)
+    if midnights.empty or not midnights.str.contains(r"(?i)(?:^|[ te])24(?::?00(?::00)?)?$").all():
+        return False
+    distinct = np.unique(clocks)
+    past_24 = table.rows(np.flatnonzero(clocks == distinct[1 % len(distinct)])[:50]).text(column)
+    is_whole = len(distinct) > 1 and len(set(np.diff(np.r_[distinct, 86400]))) == 1
+    return is_whole and not past_24.str.contains(r"(?i)(?:^|[ t])2[4-9](?::?\d\d){0,2}$").all()

@@ -39,7 +39,12 @@ def _extreme(*words: str) -> tuple[str, ...]:
 
 
 _DEGREES = _spelled(c_degc_celsius_degreec=Unit(1), f_degf_fahrenheit=Unit(5 / 9, 32), k_kelvin=Unit(1, 273.15))
-_SPEEDS = _spelled(ms_mps=Unit(1), kmh_kph=Unit(1 / 3.6), mph=Unit(0.44704), kn_kt_kts_knots=Unit(1852 / 3600))
+_SPEEDS = _spelled(
+    ms_mps=Unit(1),
+    kmh_kph_kmph_kmhr_km=Unit(1 / 3.6),
+    mph_miles=Unit(0.44704),
+    kn_kt_kts_knots=Unit(1852 / 3600),
+)
 
 MEASURES = {
     "temp_c": Measure(
@@ -81,8 +86,20 @@ MEASURES = {
         2000,
     ),
     "snowfall_cm": Measure(("snowfall", "snowfallsum", "snow", "totalsnow"), _lengths(10), 0, 300),
-    "snow_depth_cm": Measure(("snowdepth", "snwd", "snowonground"), _lengths(10), 0, 1200),
+    "snow_depth_cm": Measure(("snowdepth", "snwd", "snowonground", "snowongrnd", "schneehohe"), _lengths(10), 0, 1200),
     "wind_speed_ms": Measure(
-        ("windspeed", "wind", "windspeed10m", "windspeed10mmean", "wspd", "avgwindspeed"), _SPEEDS, 0, 115
+        (
+            "windspeed",
+            "wind",
+            "windspeed10m",
+            "windspeed10mmean",
+            "wspd",
+            "avgwindspeed",
+            "awnd",
+            "windgeschwindigkeit",
+        ),
+        _SPEEDS,
+        0,
+        115,
     ),
 }

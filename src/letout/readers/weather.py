@@ -1,5 +1,7 @@
 """Observed weather by hour or day, from a plain table or a NOAA file."""
 
+import re
+from dataclasses import replace
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -12,12 +14,15 @@ from letout.readers.headers import key, keys
 from letout.readers.noaa import NOAA_NAMES, noaa_days, without_traces
 from letout.readers.numbers import read_numbers
 from letout.readers.offsets import in_utc, zoned
+from letout.readers.raw import read_bytes
 from letout.readers.tables import Table, read_table, table_from_frame
-from letout.readers.times import read_times
+from letout.readers.times import SlotEnds, read_times
 from letout.readers.timing import TIME_NAMES, timed
 from letout.readers.units import MEASURES, Unit
 
 _MISSING_CODES = (-9999, -999.9, -999, -99.9, -99, 99.99, 999.9, 9999.9, 999, 9999)
+# Open-Meteo's downloads give their offset above the header, and it is 0 unless another was asked for.
+_STATED_OFFSET = re.compile(rb"utc_offset_seconds\W+timezone.*\n(?:[^,;\n]*[,;]){3}(-?\d{1,5})[,;]")
 _COLUMNS = {
     name + suffix: (measure, unit)
     for measure, about in MEASURES.items()
@@ -28,14 +33,17 @@ _COLUMNS = {
 
 def read_weather(source: Path | str | bytes, zone: ZoneInfo, day_first: bool | None = None) -> pd.DataFrame:
     """WEATHER_COLUMNS in order of time, in our units."""
-    return _weather(read_table(source, (*TIME_NAMES, *_COLUMNS, *NOAA_NAMES)), zone, day_first)
+    data, name = (source, None) if isinstance(source, bytes) else (read_bytes(Path(source)), str(source))
+    stated = _STATED_OFFSET.search(data[:500])
+    table = read_table(data, (*TIME_NAMES, *_COLUMNS, *NOAA_NAMES), name)
+    return _weather(table, zone, day_first, float(stated[1]) if stated else np.nan)
 
 
 def weather_from_frame(frame: pd.DataFrame, zone: ZoneInfo, day_first: bool | None = None) -> pd.DataFrame:
     return _weather(table_from_frame(frame, "weather"), zone, day_first)
 
 
-def _weather(table: Table, zone: ZoneInfo, day_first: bool | None) -> pd.DataFrame:
+def _weather(table: Table, zone: ZoneInfo, day_first: bool | None, offset: float = np.nan) -> pd.DataFrame:
     if not len(table):
         raise InputError(f"{table.name}: has no rows of weather below its header. Add them")
     rows = timed(table, zone, day_first)
@@ -49,12 +57,15 @@ def _weather(table: Table, zone: ZoneInfo, day_first: bool | None) -> pd.DataFra
         issued = read_times(table, column, zone, day_first).instants(zone)
     if (times.wall == days).all():
         return _weather_table(measures, _midnights(days, zone), 24.0, issued)
+    times = replace(times, offset=np.where(np.isnan(times.offset), offset, times.offset))
     second_pass = pd.Index(times.wall).duplicated() & issued.isna()
     moments = zoned(np.where(second_pass, times.utc(zone, fold=1), times.utc(zone)), zone)
     gaps = np.diff(np.unique(moments.tz_convert(None))) / np.timedelta64(1, "h")
     hours = float(np.median(gaps)) if len(gaps) else 1.0
     if hours >= 23:
         return _weather_table(measures, _midnights(moments.tz_localize(None).normalize(), zone), 24.0, issued)
+    if isinstance(times, SlotEnds):
+        moments -= pd.Timedelta(hours=hours)
     return _weather_table(measures, moments, hours, issued)
 
 
@@ -74,8 +85,11 @@ def _weather_table(
 
 def _measures(table: Table) -> pd.DataFrame:
     columns = {}
+    # Meteostat's downloads state no units, and until they gained `snwd` their `snow` was its depth.
+    meteostat = {"wspd": "wind_speed_kmh"} | ({} if "snwd" in table.cells else {"snow": "snow_depth_mm"})
+    renamed = meteostat if {"wspd", "wpgt"} <= set(table.cells) else {}
     for column in table.cells:
-        whole, bare = keys(column)
+        whole, bare = keys(renamed.get(column, column))
         if "%" not in column:
             columns[whole if whole in _COLUMNS else bare] = column
     measures = {}
@@ -87,9 +101,17 @@ def _measures(table: Table) -> pd.DataFrame:
     return pd.DataFrame(measures)
 
 
+def _unit_in_remark(column: str, measure: str, unit: Unit) -> Unit:
+    """From the like of "Rain (inches/day)", "Wind (miles per hour)" or "Temperature (0.1 °C)"."""
+    remark, units = re.sub(r"^[^(\[]*", "", column), MEASURES[measure].units
+    spellings = (key(remark), *map(key, reversed(re.findall(r"[^\s/(\[]+", remark))), *map(key, remark.split()))
+    unit = next((units[spelling] for spelling in spellings if spelling in units), unit)
+    return Unit(unit.scale / 10, unit.zero * 10) if re.search(r"(?i)\b0[.,]1|tenths|1/10", remark) else unit
+
+
 def _measure(table: Table, column: str, measure: str, unit: Unit) -> np.ndarray:
     about = MEASURES[measure]
-    table = without_traces(table, column)
+    table, unit = without_traces(table, column), _unit_in_remark(column, measure, unit)
     if table.cells[column].dtype.kind not in "iuf":
         parts = table.text(column).str.extract(r"^(?P<number>.*\d) ?(?P<unit>[°º]? ?[A-Za-z/]+)$")
         suffixes = {key(suffix.lstrip("º")) for suffix in parts["unit"].dropna().unique()}

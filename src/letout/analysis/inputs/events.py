@@ -25,9 +25,13 @@ def examine_events(events: Sequence[Event], now: datetime, daily: bool = False) 
         days=(min(days), max(days)),
     )
     listings = Counter((event.start, event.title.casefold()) for event in events)
+    timed = [event for event in events if event.has_time]
     doubts = {
+        "starting before noon and none after it, so that pm may be missing": (
+            timed if len(timed) > 1 and all(event.start.hour < 12 for event in timed) else []
+        ),
         "starting before 06:00, which may be UTC or lack its pm": [
-            event for event in events if event.has_time and event.start.hour in SMALL_HOURS
+            event for event in timed if event.start.hour in SMALL_HOURS
         ],
         "with no time of day, which makes the let-out less sure": [
             event for event in events if not event.has_time and not daily

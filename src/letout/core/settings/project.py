@@ -20,7 +20,7 @@ class Site(PlaceSettings, TableSettings, SourceSettings, VenueSettings):
     """One demand series, and the sources of the events near it."""
 
     id: str = Field(description="The site's key in [sites.KEY], which names it in outputs and --site. Not set by hand.")
-    name: str = Field(description="What the briefing calls the site. Default: its key.")
+    name: str = Field(min_length=1, description="What the briefing calls the site. Default: its key.")
     unit: str = Field("people", description='What is counted, such as "station entries" or "taxi pickups".')
     counts: FilePath | None = Field(None, description="A table of time and count, as CSV, Excel or Parquet.")
     capacity: float | None = Field(None, gt=0, description="The most that the site can pass or count in one slot.")
