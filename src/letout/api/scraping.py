@@ -41,12 +41,12 @@ def scrape(source: str | Path, timezone: str, as_of: str | date | None = None, *
 
 def scraped_fields(event: Event) -> dict[str, str | None]:
     """An event as `scrape --json` writes it. One that lasts whole days ends on its last day."""
-    end = event.end and iso(event.end if event.has_time else event.end - timedelta(seconds=1), event.has_time)
+    end = event.end if event.has_time or not event.end else event.end - timedelta(seconds=1)
     return {
         "title": event.title,
         "start": iso(event.start, event.has_time),
-        "doors": event.doors and iso(event.doors),
-        "end": end,
+        "doors": iso(event.doors) if event.doors else None,
+        "end": iso(end, event.has_time) if end else None,
         "venue": event.venue,
         "status": event.status,
         "url": event.url,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from letout.core.errors import InputError, SourceError
@@ -26,6 +27,7 @@ from letout.scrapers.web.robots import ForbiddenError
 
 # After this many, the rest of a feed's pages are not tried.
 FAILED_ITEMS = 3
+_TEXTS = ("title", "description", "venue", "url", "category", "uid")
 
 
 def fetch_calendar(
@@ -174,8 +176,8 @@ def _struck(calendar: Calendar, secrets: Secrets) -> Calendar:
     strike = cache(secrets.struck)
 
     def struck(event: Event) -> Event:
-        texts = ((name, getattr(event, name)) for name in ("title", "description", "venue", "url", "category", "uid"))
-        return replace(event, **{name: text and strike(text) for name, text in texts})
+        texts: dict[str, Any] = {name: strike(text) for name in _TEXTS if (text := getattr(event, name))}
+        return replace(event, **texts)
 
     return replace(calendar, events=[*map(struck, calendar.events)], notes=(*map(strike, calendar.notes),))
 

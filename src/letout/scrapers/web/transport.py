@@ -162,7 +162,7 @@ class Transport:
 def _environment(url: str, route: Route) -> dict[str, Any]:
     """The user's certificates and proxy. A host on their own network is reached directly."""
     with requests.Session() as session:
-        options = dict(session.merge_environment_settings(url, {}, True, True, None))
+        options: dict[str, Any] = dict(session.merge_environment_settings(url, {}, True, True, None))
     if route.private or not requests.utils.select_proxy(url, options["proxies"]):
         options["proxies"] = {}
     return options

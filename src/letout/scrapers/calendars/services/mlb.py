@@ -21,7 +21,7 @@ def _event(game: Json, zone: ZoneInfo) -> Placed:
     away, home = (game["teams"].get(side, {}).get("team", {}).get("name") for side in ("away", "home"))
     title = f"{away} at {home}" if away and home else game.get("description") or "Baseball game"
     venue = game.get("venue", {})
-    about = (game.get("seriesDescription"), game.get("description"), game.get("ifNecessary") == "Y" and "If necessary")
+    about = (game.get("seriesDescription"), game.get("description"), "If necessary" * (game.get("ifNecessary") == "Y"))
     event = listing(
         title + (f" (game {game['gameNumber']})" if game.get("doubleHeader") in ("Y", "S") else ""),
         start,
