@@ -51,11 +51,8 @@ def main():
     began = time.process_time()
     error = with_scikit_learn(points, start, options.swaps, random)
     theirs = time.process_time() - began
-    print(
-        "every centre found: by k-means in {} of {}, by Random Swap in {}".format(
-            *np.insert(np.sum(solved, 0), 1, SETS)
-        )
-    )
+    by_kmeans, by_swaps = np.sum(solved, axis=0)
+    print(f"every centre found: by k-means in {by_kmeans} of {SETS}, by Random Swap in {by_swaps}")
     print(f"{options.swaps:,} swaps on {options.points:,} points: {seconds[-1]:.2f} CPU seconds, against {theirs:.2f}")
     print(f"{theirs / seconds[-1]:.1f}x faster, with {found.error / error:.4f}x the error")
 

@@ -22,7 +22,7 @@ def baseline(counts: pd.DataFrame, layout: ZoneLayout, post_volume: np.ndarray) 
     values = counts.to_numpy(float)
     seen = ~np.isnan(values)
     wall = counts.index.tz_localize(None)
-    times, _ = pd.factorize(wall.dayofweek * 1440 + wall.hour * 60 + wall.minute)
+    times, _ = pd.factorize(wall.day_of_week * 1440 + wall.hour * 60 + wall.minute)
     by_time = sparse.csr_array((np.ones(len(times)), (times, np.arange(len(times)))))
     usual = _usual_weeks(by_time @ np.nan_to_num(values), by_time @ seen.astype(float), layout, post_volume)[times]
     # Each zone moves with all the others. With itself among them, the model would be trained on its own answer.

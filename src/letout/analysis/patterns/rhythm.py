@@ -16,7 +16,7 @@ WET_HOUR_MM, WET_DAY_MM = 0.2, 2.5
 
 
 def hour_of_week(wall: pd.DatetimeIndex) -> np.ndarray:
-    return np.asarray(wall.dayofweek * 24 + wall.hour)
+    return np.asarray(wall.day_of_week * 24 + wall.hour)
 
 
 def covered_hours(periods: Sequence[Period]) -> pd.DatetimeIndex:
