@@ -17,12 +17,12 @@ CHAINS = 200
 # The weight of the counts in each sweep of each round. It starts low, so that events can trade places.
 ROUNDS = ((0.03, 0.1, 0.3, 1), (0.5, 1, 1), (1, 1))
 # A crowd departs from its draw in size, and in when its people leave.
-SIZE_MISFIT, SHAPE_MISFIT, SHAPE_HOURS = 0.08, 0.4, 0.75
+SIZE_MISFIT, SHAPE_MISFIT, SHAPE_HOURS = 0.08, 0.3, 0.75
 # Demand this many standard deviations from all that the causes give, over an hour or two, is not theirs.
 STRAY_SIGMAS, STRAY_BLUR_HOURS, STRAY_HOURS = 2.5, 1.0, 3
 FIRST_STRAY = 0.4
-# Counts waver about a crowd by this share of it, beyond counting noise.
-WAVER = 0.07
+# Beyond counting noise, counts waver about a crowd as they do about habit, up to this share of it.
+MOST_WAVER = 0.07
 
 
 def shared(scene: Scene, priors: Sequence[np.ndarray], influences: Sequence[Influence]) -> np.ndarray:
@@ -39,8 +39,7 @@ def shared(scene: Scene, priors: Sequence[np.ndarray], influences: Sequence[Infl
         for event, draws in enumerate(priors):
             crowds[event] = draws[chosen[event]].mean(axis=0)
         misfits, crowd = [_misfit(scene, own) for own in crowds], crowds.sum(axis=0)
-        rest = background + np.diag(scene.view.noise.counting * crowd) + scene.wandering(WAVER * crowd, 0.5)
-        covariance = rest + sum(misfits)
+        covariance = background + _crowd_noise(scene, crowd) + sum(misfits)
         covariance += _stray(scene, seen - crowd, covariance)
 
     drawn = [draws[picks] for draws, picks in zip(priors, chosen, strict=True)]
@@ -73,6 +72,11 @@ def _misfit(scene: Scene, crowd: np.ndarray) -> np.ndarray:
     blur = scene.blur(SHAPE_HOURS)
     moved = (np.eye(len(crowd)) - blur.T) * (SHAPE_MISFIT * blur @ crowd)
     return moved @ moved.T + scene.wandering(SIZE_MISFIT * crowd, 12)
+
+
+def _crowd_noise(scene: Scene, crowd: np.ndarray) -> np.ndarray:
+    noise = scene.view.noise
+    return np.diag(noise.counting * crowd) + scene.wandering(min(noise.relative**0.5, MOST_WAVER) * crowd, 0.5)
 
 
 def _stray(scene: Scene, left: np.ndarray, covariance: np.ndarray) -> np.ndarray:
