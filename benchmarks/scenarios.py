@@ -103,7 +103,9 @@ def horizons():
         for case, (lead, delay) in cases.items():
             found = replay(history_of(site), Forecaster(), *period, time(4), lead, timedelta(days=delay))
             scores = score(found, events_of(history_of(site)))
-            rows[site, case] = {f"{part} {name}": scores[part][name] for part in scores for name in ("mae", "coverage80")}
+            rows[site, case] = {
+                f"{part} {name}": scores[part][name] for part in scores for name in ("mae", "coverage80")
+            }
     return pd.DataFrame(rows).T
 
 

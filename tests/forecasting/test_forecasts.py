@@ -78,9 +78,10 @@ def test_it_works_without_weather_or_events(known):
 
 def test_with_no_past_listing_events_are_sized_from_spikes(city, known):
     forecast = forecast_from(with_events(known, lambda event: event if event.start > known.origin else None))
-    blind = forecast_from(with_events(known, lambda _: None))
+    truth = city.truth[known.site.id].slots.loc[forecast.table.index].sum()
     assert any("inferred" in note for note in forecast.notes)
-    assert error_against_truth(city, forecast) < error_against_truth(city, blind)
+    assert forecast.table["habitual"].sum() == pytest.approx(truth["habitual"], rel=0.1)
+    assert forecast.table["events"].sum() == pytest.approx(truth["events"], rel=0.4)
 
 
 def test_old_counts_widen_the_band(city, known, model):

@@ -11,8 +11,9 @@ from letout.forecasting.fusion import Fused
 GAPS = (1, 5, 15, 60)
 # Where history is too short to measure it, the band grows this much for each e-fold of that age.
 GROWTH = 0.06
-USUAL_STRETCH, PRIOR_DAYS = 1.05, 4
-LEAST_STRETCH = 0.7
+USUAL_STRETCH, PRIOR_DAYS = 1.1, 12
+# Held-back days lie among the ones learned from, so they flatter the band.
+LEAST_STRETCH = 0.9
 
 
 @dataclass(frozen=True, eq=False)

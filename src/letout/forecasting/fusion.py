@@ -109,7 +109,9 @@ def _recent(background: Background, days: np.ndarray, last: np.ndarray) -> dict[
     weight = smoothed(clear, 0.5)
     age, seen = (days - last - 1)[:, None], np.maximum(last, 0)
     levels = np.log(background.habits.levels[seen])
-    closing = max(1, background.grid.per_day // 8)
+    per_day = background.grid.per_day
+    last_cell = (seen + 1) * per_day - 1 - (clear[seen, ::-1] > 0).argmax(axis=1)
+    closing = surprise.take(last_cell[:, None] - np.arange(max(1, per_day // 8)), mode="clip")
     same_weekday = np.maximum(last - (last - days) % 7, 0)
 
     def years(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -128,7 +130,7 @@ def _recent(background: Background, days: np.ndarray, last: np.ndarray) -> dict[
         "level_last_day": (levels[:, :1] - levels[:, 2:3]) * 0.6**age,
         "level_last_days": (levels[:, 1:2] - levels[:, 2:3]) * 0.85**age,
         "level_last_weeks": levels[:, 2:3] - levels[:, 3:],
-        "last_hours": surprise[seen, -closing:].mean(axis=1, keepdims=True) * 0.3**age,
+        "last_hours": closing.mean(axis=1, keepdims=True) * 0.3**age,
         "yesterday": surprise[seen] * 0.6**age,
         "last_week": surprise[same_weekday] * 0.95**age,
         "last_days": decayed(surprise, 4)[seen] / (decayed(weight, 4)[seen] + 1) * 0.9**age,

@@ -25,13 +25,13 @@ class Futures:
     table: pd.DataFrame
     paths: np.ndarray
     draws: Draws | None
-    event_factor: np.ndarray  # by slot: what the correction did to the events' demand
+    event_factor: np.ndarray  # by path and slot: what the correction and the noise did to the events' demand
 
     def crowd(self, event: int) -> tuple[np.ndarray, np.ndarray]:
         """The slots that one of the drawn events reaches, and its demand in them on each path."""
         assert self.draws is not None
         slots, curves = _on_slots(self.draws, event, self.cells)
-        return slots, curves * self.event_factor[slots]
+        return slots, curves * self.event_factor[:, slots]
 
 
 def futures(model: Fitted, known: Known, slots: pd.DatetimeIndex) -> Futures:
@@ -64,7 +64,9 @@ def futures(model: Fitted, known: Known, slots: pd.DatetimeIndex) -> Futures:
     table = pd.DataFrame(
         np.column_stack(columns), slots, ["mean", "q10", "q50", "q90", "habitual", "weather", "events"]
     )
-    return Futures(reading, slots, cells, table, paths, draws, from_events / np.maximum(expected, 1e-12))
+    strayed = paths / np.maximum(base + crowds, 1e-12)
+    factor = strayed * from_events / np.maximum((crowds * strayed).mean(axis=0), 1e-12)
+    return Futures(reading, slots, cells, table, paths, draws, factor)
 
 
 def _on_slots(draws: Draws, event: int, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

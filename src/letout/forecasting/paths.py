@@ -24,7 +24,8 @@ class Texture:
     errors: np.ndarray  # standardised, at POINTS
 
     @classmethod
-    def fit(cls, background: Background) -> "Texture":
+    def fit(cls, background: Background, quantiles: np.ndarray, actual: np.ndarray) -> "Texture":
+        """The tails come from ordinary held-back cells, so that they hold no surge that the model foresees."""
         errors = background.excess / background.sigma
         plain = background.clear >= 0.5 * background.clear.max()
         per_day, bounded = background.grid.per_day, np.where(plain, np.clip(errors, -3, 3), 0).ravel()
@@ -37,8 +38,11 @@ class Texture:
 
         lasting = correlation(max(per_day // 3, 1))
         spell = np.clip((correlation(1) - lasting) / _persistence(per_day), 0, 0.95 - lasting) if per_day > 4 else 0
-        trust = plain.sum() / (plain.sum() + 100)
-        found = np.clip(np.quantile(errors[plain], POINTS) - np.median(errors[plain]), -8, 12)
+        low, middle, high = quantiles
+        reach = np.where(actual > middle, high - middle, middle - low)
+        missed = (actual - middle)[reach > 0] / reach[reach > 0] * ndtri(0.9)
+        trust = len(missed) / (len(missed) + 100)
+        found = np.clip(np.quantile(missed, POINTS) - np.median(missed), -6, 8) if len(missed) else NORMAL
         return cls(np.array([lasting, spell, 1 - lasting - spell]), 0.98 * trust * found + (1 - 0.98 * trust) * NORMAL)
 
     def noise(self, slots: int, per_day: int) -> np.ndarray:

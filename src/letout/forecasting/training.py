@@ -47,7 +47,10 @@ def fitted(known: Known) -> Fitted:
         counts = reading.learnable_counts[trial.cells]
         counts[trial.cells // per_day - gap < days[0] - 1] = np.nan
         trials.append((trial, corrections.quantiles(trial), counts))
-    return Fitted(reading.model, axes, corrections, Calibration.fit(trials, per_day), Texture.fit(reading.background))
+    trial, quantiles, counts = trials[0]
+    ordinary = ~trial.in_event & np.isfinite(counts)
+    texture = Texture.fit(reading.background, quantiles[:, ordinary], counts[ordinary])
+    return Fitted(reading.model, axes, corrections, Calibration.fit(trials, per_day), texture)
 
 
 def training_days(reading: Reading) -> np.ndarray:
