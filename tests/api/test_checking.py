@@ -12,6 +12,7 @@ from letout.api.starter import init
 from letout.core.settings import load_settings
 
 EXAMPLE = Path(__file__).parents[2] / "data"
+MANUAL = (EXAMPLE.parent / "docs" / "inputs.md").read_text("utf-8")
 NOW = "2025-06-12T04:00"
 
 
@@ -25,11 +26,19 @@ def checked(folder, setting):
     return "\n".join(text for one in found if one.setting == setting for text in (*one.warnings, *one.errors))
 
 
-def test_when_the_example_is_checked_then_every_input_is_described_and_sound(folder, letout):
-    done = letout("check", "--as-of", NOW)
-    assert done.returncode == 0, done.stderr
-    assert re.search(r'counts.csv: column "count", [\d,]+ slots of 1 hour, 2025-04-03 to 2025-06-12', done.stdout)
-    assert all(name in done.stdout for name in ("events.csv", "weather.csv", "conditions.csv", "0 errors"))
+def test_when_the_manuals_commands_are_run_then_they_print_what_it_shows(folder, letout):
+    blocks = dict(re.findall(r"(?s)```(sh|text)\n(.*?)```", MANUAL))
+    done = [letout(*command.split()[1:]) for command in blocks["sh"].splitlines()]
+    assert [run.returncode for run in done] == [0, 0]
+    assert done[1].stdout == blocks["text"]
+
+
+def test_when_the_manuals_tables_are_read_then_every_row_is_kept(folder):
+    names = ("counts", "events", "weather", "conditions")
+    for name, text in zip(names, re.findall(r"(?s)```csv\n(.*?)```", MANUAL), strict=True):
+        (folder / f"{name}.csv").write_text(text)
+    summaries = [found.summary for found in check(load(folder / "letout.toml", folder / "store"), NOW)]
+    assert re.search("2 slots of 30 minutes.*2 events.*1 day.*2 conditions", " ".join(summaries))
 
 
 def test_when_several_inputs_are_bad_then_all_are_reported_with_status_2(folder, letout):
@@ -67,6 +76,11 @@ def test_when_listings_look_like_utc_and_miss_the_counts_then_check_warns(folder
     said = checked(folder, "calendars")
     assert re.search('1 event starting before 06:00.*"Late"', said)
     assert "no listed event falls within the counts" in said
+
+
+def test_when_no_listing_starts_after_noon_then_check_suspects_a_missing_pm(folder):
+    (folder / "events.csv").write_text("date,time,title\n2025-06-20,7:30,A\n2025-06-21,8:00,B")
+    assert "pm may be missing" in checked(folder, "calendars")
 
 
 def test_when_weather_covers_little_then_check_warns(folder):

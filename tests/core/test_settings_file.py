@@ -37,6 +37,7 @@ def test_when_a_region_is_named_any_usual_way_then_it_becomes_its_code(load, cou
         (ZONE + SITE.replace("counts.csv", r"data\new.csv"), "paths with /"),
         ("timezone = “UTC”", "line 1.*quotes"),
         pytest.param("a = " + "[" * 5000, "nested too deeply", id="nested"),
+        pytest.param("a." * 5000 + "a = 1", "nested too deeply", id="dotted"),
     ],
 )
 def test_when_settings_are_wrong_then_the_message_names_the_fix(load, text, message):

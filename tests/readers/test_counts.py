@@ -1,9 +1,12 @@
 import gzip
+import io
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -195,6 +198,13 @@ def test_when_a_workbook_has_a_value_in_its_far_corner_then_it_is_refused_unread
     book.save(tmp_path / "book.xlsx")
     with pytest.raises(InputError, match="20,000,000 cells"):
         read((tmp_path / "book.xlsx").read_bytes())
+
+
+def test_when_a_small_parquet_file_unpacks_past_the_limit_then_it_is_refused_unread(read):
+    texts = pa.DictionaryArray.from_arrays(np.zeros(20_000, "int32"), ["x" * 30_000])
+    pyarrow.parquet.write_table(pa.table({"time": texts}), file := io.BytesIO(), store_schema=False)
+    with pytest.raises(InputError, match="500,000,000 bytes"):
+        read(file.getvalue())
 
 
 def test_when_a_file_changes_then_it_is_read_again(tmp_path):

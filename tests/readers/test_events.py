@@ -166,6 +166,15 @@ def test_when_a_date_is_a_range_then_the_event_spans_it(days):
     assert (festival.start, festival.end, show.end) == (at(15), at(18), None)
 
 
+def test_when_a_spreadsheet_wrote_an_attendance_with_an_exponent_then_its_point_is_decimal():
+    assert read("start,title,attendance\n2024-08-15,A,9.000E+03")[0].attendance == 9000
+
+
+def test_when_a_table_has_too_many_events_then_it_is_refused():
+    with pytest.raises(InputError, match="200,000 events"):
+        read("start,title\n" + "2024-08-15,A\n" * 200_001)
+
+
 def test_when_columns_of_yes_and_no_qualify_an_event_then_they_count():
     fair, show = read(
         "Subject,Start Date,Start Time,End Date,End Time,All day event,Cancelled,Attendance\n"

@@ -12,8 +12,11 @@ from letout.core.records import EVENT_TYPES, STATUSES, Event, Status
 from letout.readers.headers import key
 from letout.readers.numbers import read_numbers
 from letout.readers.periods import END_NAMES, read_ends, read_first_seen, read_related, with_day_ranges_split
+from letout.readers.raw import check_size
 from letout.readers.tables import Table, read_table, table_from_frame
 from letout.readers.timing import TIME_NAMES, timed
+
+MAX_EVENTS = 200_000
 
 TITLE_NAMES = (
     *("title", "event title", "event name", "event", "name", "summary", "subject", "show", "headliner", "artist"),
@@ -92,6 +95,7 @@ def _titles(table: Table) -> list[str]:
 
 def _events(table: Table, zone: ZoneInfo, day_first: bool | None) -> list[Event]:
     table.require(*TITLE_NAMES)
+    check_size(table.name, len(table), MAX_EVENTS, "events")
     rows = timed(with_day_ranges_split(table), zone, day_first, "start")
     table, starts = rows.table, rows.times
     # Programs write a bare date as its midnight; a whole calendar of midnight shows is far less likely.

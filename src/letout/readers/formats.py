@@ -13,6 +13,7 @@ from itertools import islice
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -38,7 +39,7 @@ def read_cells(data: bytes, name: str, expected: Collection[str]) -> pd.DataFram
     try:
         if data.startswith(b"\x1f\x8b"):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
-        elif data.startswith(b"PK\x03\x04"):
+        if data.startswith(b"PK\x03\x04"):
             data = _only_file(data, name)
         check_size(name, len(data))
         if data.startswith(b"PAR1"):
@@ -70,16 +71,27 @@ def frame_cells(frame: pd.DataFrame) -> pd.DataFrame:
 def _only_file(data: bytes, name: str) -> bytes:
     """What a zip of one file holds. Workbooks are zips of several."""
     archive = zipfile.ZipFile(io.BytesIO(data))
-    check_size(name, sum(part.file_size for part in archive.infolist()))
+    _check_unpacked(archive, name)
     parts = [part for part in archive.infolist() if not part.is_dir() and not part.filename.startswith("__MACOSX")]
     if any(part.flag_bits & 1 for part in parts):
         raise InputError(f"{name}: has a password. Unpack it first")
     return archive.read(parts[0]) if len(parts) == 1 else data
 
 
+def _check_unpacked(archive: zipfile.ZipFile, name: str) -> None:
+    check_size(name, sum(part.file_size for part in archive.infolist()))
+
+
 def _parquet(data: bytes, name: str) -> pd.DataFrame:
     file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
     check_size(name, file.metadata.num_rows * file.metadata.num_columns, MAX_CELLS, "cells")
+    groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
+    check_size(name, sum(group.total_byte_size for group in groups))
+    # A text that many rows share is stored once, and is only measured that way.
+    texts = [column.name for column in file.schema_arrow if column.type in (pa.string(), pa.large_string())]
+    shared = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=texts).read(texts)
+    chunks = (chunk for column in shared.columns for chunk in column.chunks)
+    check_size(name, sum(pc.sum(pc.binary_length(c.dictionary).take(c.indices), min_count=0).as_py() for c in chunks))
     return frame_cells(file.read().to_pandas())
 
 
@@ -91,7 +103,9 @@ def _workbook(data: bytes, name: str, expected: Collection[str]) -> pd.DataFrame
     sheets = []
     for sheet in book.sheets_metadata:
         if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
-            rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
+            content = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            _check_extent(name, (content.total_height + 1) * (content.total_width + 1))
+            rows = content.to_python(skip_empty_area=False)
             header = find_header(rows, expected)
             if len(rows) > header.position:
                 sheets.append((header.likeness, sheet.name, _sheet_cells(rows, header.position)))
@@ -120,14 +134,18 @@ def _alike(header: list[str], other: list[str]) -> bool:
 
 def _check_workbook(archive: zipfile.ZipFile, name: str) -> None:
     """A sheet is read as a whole rectangle, so one stray value in a far corner would fill the memory."""
-    check_size(name, sum(part.file_size for part in archive.infolist()))
+    _check_unpacked(archive, name)
     cells = 0
     for part in archive.namelist():
         if part.startswith("xl/worksheets/"):
             width = height = 0
-            for cell in re.finditer(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', archive.read(part)):
+            for cell in re.finditer(rb'<c [^>]{0,40}?r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', archive.read(part)):
                 width, height = max(width, _column_number(cell[1])), max(height, int(cell[2]))
             cells += width * height
+    _check_extent(name, cells)
+
+
+def _check_extent(name: str, cells: int) -> None:
     check_size(name, cells, MAX_WORKBOOK_CELLS, "cells between its first and its furthest value")
 
 

@@ -14,7 +14,8 @@ Unclear = Literal["decimal", "thousands", "ask"]
 _TIDY = str.maketrans("−–", "--", " '’")
 _WRITTEN = {
     point: re.compile(
-        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}})(?:[{point}]\d*)?|[{point}]\d+)(?:e[-+]?\d+)?"
+        rf"[-+]?(?:(?:\d+(?:[{point}]\d*)?|[{point}]\d+)(?:e[-+]?\d+)?"
+        rf"|[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}}(?:[{point}]\d*)?)"
     )
     for point, group in (".,", ",.")
 }

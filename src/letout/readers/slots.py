@@ -85,7 +85,7 @@ def _without_running_numbers(wall: np.ndarray, step: np.timedelta64, zone: ZoneI
 
 
 def _past_midnight(wall: np.ndarray) -> np.ndarray:
-    """Where most dates run like 04:00 to 23:00 and on to 03:00, they are service days, and those rows the next day's."""
+    """Where most dates run from 04:00 on to 03:00, say, they are service days: their last rows are the next day's."""
     days = wall.astype("datetime64[D]")
     turns = np.r_[True, days[1:] != days[:-1]]
     wraps = ~turns & np.r_[False, np.diff(wall) < np.timedelta64(-12, "h")]

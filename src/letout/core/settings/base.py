@@ -18,9 +18,9 @@ class Section(BaseModel):
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         for key in given if isinstance(given, dict) else ():
             if key not in cls.model_fields:
-                near = get_close_matches(key.lower(), cls.model_fields, n=1, cutoff=0.5)
+                near = get_close_matches(key[:60].lower(), cls.model_fields, n=1, cutoff=0.5)
                 hint = f'did you mean "{near[0]}"?' if near else f"the known ones are {', '.join(cls.model_fields)}"
-                raise ValueError(f'unknown key "{key}": {hint}')
+                raise ValueError(f'unknown key "{key[:60]}": {hint}')
         return given
 
 

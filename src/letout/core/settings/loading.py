@@ -14,6 +14,8 @@ MAX_BYTES = 10_000_000
 
 # Word processors and web pages put these where TOML needs plain ones.
 _LOOKALIKES = "“”‘’\u00a0"
+# tomllib's memory grows with the square of a dotted key's depth.
+_DEEP_KEY = re.compile(r"""(?m)^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){100}""")
 
 
 def load_settings(path: Path) -> Settings:
@@ -28,6 +30,8 @@ def load_settings(path: Path) -> Settings:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Name the settings file with -c") from None
     try:
+        if _DEEP_KEY.search(text):
+            raise RecursionError
         given = tomllib.loads(text)
     except RecursionError:
         raise InputError(f"{path}: is nested too deeply. Compare it with what `letout init` writes") from None
