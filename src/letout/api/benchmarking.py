@@ -55,6 +55,7 @@ def benchmark(
     lead: int = 1,
     counts_delay: float = 0,
     refit_days: int | None = None,
+    seed: int = 0,
     encoder: str | None = None,
     as_of: Day = None,
     say: Callable[[str], None] = lambda line: None,
@@ -81,7 +82,7 @@ def benchmark(
     days = (first_day, last_day, train_from, validate_from)
     materials = [_material(project, site, as_of, encoder) for site in project.sites]
     tasks = [
-        Task(material, protocol, _split(project, material, protocol, *days), lead, timedelta(counts_delay))
+        Task(material, protocol, _split(project, material, protocol, *days), lead, timedelta(counts_delay), seed)
         for material in materials
         for protocol in chosen
     ]
@@ -161,5 +162,5 @@ def _split(project: Project, material: Material, protocol: Protocol, *given: Day
 def _published(project: Project, task: Task) -> dict[str, float]:
     """The paper's figures, where the task is the paper's."""
     site = paper.SITES[task.material.site.id] if isinstance(project, PaperProject) else None
-    same = site and task == Task(task.material, "daily", site.daily)
+    same = site and task == Task(task.material, "daily", site.daily, seed=task.seed)
     return dict(site.published_mae) if site and same else {}

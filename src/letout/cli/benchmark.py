@@ -30,6 +30,7 @@ def benchmark(
     lead: Annotated[int, Option(metavar="DAYS", min=1, max=14, help="Forecast this far ahead.")] = 1,
     counts_delay: Annotated[float, Option(metavar="DAYS", min=0, max=3650, help="Counts arrive this late.")] = 0,
     refit_days: Annotated[int | None, Option(metavar="DAYS", min=1, help="Refit every model this often.")] = None,
+    seed: Annotated[int, Option(metavar="N", min=0, max=2**32 - 1, help="For the models that take one.")] = 0,
     encoder: Annotated[str | None, Option(metavar="MODEL", help="Another sentence-transformers encoder.")] = None,
     export: Annotated[bool, Option("--export", help="Also write the fused table, with its splits.")] = False,
     out: Out = OUT,
@@ -64,6 +65,7 @@ def benchmark(
         lead=lead,
         counts_delay=counts_delay,
         refit_days=refit_days,
+        seed=seed,
         say=lambda line: print(line, flush=True),
         **shared,
     )

@@ -38,11 +38,12 @@ class Entry:
     def installed(self) -> bool:
         return self.needs is None or find_spec(self.needs) is not None
 
-    def build(self, material: Material, split: Split) -> Model:
-        """A new model. A constructor that names `split` or `embed` is given them."""
+    def build(self, material: Material, split: Split, seed: int = 0) -> Model:
+        """A new model. A constructor that names `split`, `seed` or `embed` is given them."""
         maker = _load(self.target) if isinstance(self.target, str) else self.target
         offered = {
             "split": split,
+            "seed": seed,
             "embed": partial(embed, encoder=material.settings.text.encoder, cache=material.store.path / "cache"),
         }
         if isinstance(maker, type):

@@ -14,13 +14,12 @@ from pickletools import genops
 import pandas as pd
 from loky.backend.reduction import dumps
 
-import letout
 from letout.features.known import History
 from letout.research.ablations import Inputs
 from letout.research.entries import Entry
 from letout.research.runs import ORIGINS, Task, given_history
 
-SOURCE_ROOT = Path(letout.__file__).parent.parent
+SOURCE_ROOT = Path(__file__).parents[2]
 HARNESS = ("letout.forecasting.backtest",)
 
 
@@ -30,6 +29,7 @@ def fingerprint(task: Task, entry: Entry, inputs: Inputs) -> str:
         task.split,
         task.lead,
         task.counts_delay,
+        task.seed,
         entry.refit_days,
         task.material.settings.text.encoder,
     )

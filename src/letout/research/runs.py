@@ -40,6 +40,7 @@ class Task:
     split: Split
     lead: int = 1
     counts_delay: timedelta = timedelta(0)
+    seed: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,7 @@ def _run(task: Task, entry: Entry, inputs: Inputs) -> Result:
     history, split = given_history(task, entry, inputs), task.split
     history.calendar_at(task.material.now)
     try:
-        model = entry.build(task.material, split)
+        model = entry.build(task.material, split, task.seed)
         with _measured() as costs:
             origin = ORIGINS[task.protocol]
             predictions = replay(
