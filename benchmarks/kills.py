@@ -91,8 +91,11 @@ def main() -> int:
             run(project(calm), night, calm / "out")
             # The first part of a run only imports libraries, so later moments are drawn more often.
             moment, process = seconds * chance.random() ** 0.5, start(killed, night)
+            began = time.monotonic()
             with suppress(subprocess.TimeoutExpired):
                 process.wait(moment)
+                # It was quicker than the run that was timed, so the next kill comes sooner.
+                seconds = time.monotonic() - began
             process.kill()
             status, new = process.wait(), outputs(calm)
             faults = faults_after_kill(killed, old, new) + [f"exit status {status}"] * (status > 0)
