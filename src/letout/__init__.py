@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from letout.api.infill import infill as infill
     from letout.api.nightly import run as run
     from letout.api.patterns import patterns as patterns
+    from letout.api.patterns import write_patterns as write_patterns
     from letout.api.planning import plan as plan
     from letout.api.planning import plan_table as plan_table
     from letout.api.project import load as load
@@ -49,6 +50,7 @@ _MODULES = {
     "run": "api.nightly",
     "scrape": "api.scraping",
     "what_if": "api.what_if",
+    "write_patterns": "api.patterns",
 }
 __all__ = list(_MODULES)
 

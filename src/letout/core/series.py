@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -35,6 +36,11 @@ class Counts:
     def daily(self) -> bool:
         return bool(self.step == DAY)
 
+    @cached_property
+    def clock(self) -> np.ndarray:
+        """Each slot's start on the wall clock."""
+        return self.values.index.tz_localize(None).to_numpy()
+
     def slots(self, start: datetime, end: datetime) -> pd.DatetimeIndex:
         """The series' slots from the one that holds `start` to the last that begins before `end`."""
         zone, anchor = self.values.index.tz, self.values.index[0]
@@ -51,4 +57,7 @@ class Counts:
         """The slots that had ended by then. The first stays, blank if need be, as it anchors the grid."""
         running = self.slots(moment, moment + DAY)[0]
         ended = int(self.values.index.searchsorted(running))
-        return replace(self, values=self.values.iloc[:ended] if ended else self.values.iloc[:1] * np.nan)
+        earlier = replace(self, values=self.values.iloc[:ended] if ended else self.values.iloc[:1] * np.nan)
+        # Asking the zone is slow, and a backtest cuts the same series every night.
+        vars(earlier)["clock"] = self.clock[: len(earlier.values)]
+        return earlier

@@ -8,7 +8,6 @@ import pandas as pd
 
 from letout.core.clock import SERVICE_DAY_START
 from letout.core.series import HOUR, Counts
-from letout.readers.offsets import wall_clock
 
 EPOCH = datetime(1970, 1, 5)  # a Monday, so that a day's number modulo 7 is its weekday
 
@@ -57,7 +56,9 @@ class Grid:
         return np.floor((np.asarray(hours) - self.start) / self.cell_hours + 1e-6).astype(int)
 
     def cells(self, slots: pd.DatetimeIndex) -> np.ndarray:
-        clock = wall_clock(slots.tz_convert(None).to_numpy(), slots.tz)
+        return self._cells_on(slots.tz_localize(None).to_numpy())
+
+    def _cells_on(self, clock: np.ndarray) -> np.ndarray:
         return self.cells_at((clock - np.datetime64(EPOCH)) / np.timedelta64(1, "h"))
 
     def hours(self, cells: np.ndarray) -> np.ndarray:
@@ -65,8 +66,7 @@ class Grid:
 
     def laid_out(self, counts: Counts) -> np.ndarray:
         """The hour that the clocks skip is blank, and the hour that they repeat is the mean of its passes."""
-        values = counts.values.iloc[-self.size - 2 * self.per_day :]
-        cells, measured = self.cells(values.index), values.to_numpy(float)
+        cells, measured = self._cells_on(counts.clock), counts.values.to_numpy(float)
         keep = (cells >= 0) & (cells < self.size) & ~np.isnan(measured)
         cells = cells[keep]
         with np.errstate(invalid="ignore"):

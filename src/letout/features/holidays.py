@@ -43,14 +43,16 @@ def days_of(first_day: int, days: int, country: str | None, subdivision: str | N
     same_date = (earlier - dates[0]).astype(int)
     same_weekday = same_date + (rows[:, None] - same_date + 3) % 7 - 3
     from_holiday = np.full(days, np.nan)
+    holidays = np.array(list(named), int)
+    before = [row_of.get((name, year - back), -7) for name, year in named.values() for back in years.tolist()]
+    then = np.array(before, int).reshape(-1, YEARS_BACK)
     for offset in reversed(NEAR_HOLIDAY):
-        for row, (name, year) in named.items():
-            if 0 <= row + offset < days:
-                from_holiday[row + offset] = offset
-                then = np.array([row_of.get((name, year - back), -7) for back in years.tolist()])
-                # The days around a holiday on a fixed date keep more of their weekday's habits than of its.
-                alike = (abs(offset) <= 1) | ((row - then) % 7 == 0)
-                same_weekday[row + offset] = np.where(alike & (then >= 0), then + offset, same_weekday[row + offset])
+        inside = (holidays + offset >= 0) & (holidays + offset < days)
+        near = holidays[inside] + offset
+        from_holiday[near] = offset
+        # The days around a holiday on a fixed date keep more of their weekday's habits than of its.
+        alike = (then >= 0) & ((abs(offset) <= 1) | ((holidays[:, None] - then) % 7 == 0))
+        same_weekday[near] = np.where(alike[inside], then[inside] + offset, same_weekday[near])
     names = tuple(named[row][0] if row in named else "" for row in range(days))
     of_year = (dates - dates.astype("datetime64[Y]")).astype(int)
     return Days(names, from_holiday == 0, from_holiday, of_year, same_weekday, same_date)

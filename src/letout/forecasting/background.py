@@ -41,7 +41,7 @@ class Record:
         )
         first = max(series.index[measured[0]], min(self.counts_end - reach, since or self.counts_end))
         self.grid = grid = Grid.spanning(known.counts, first, max(until, self.counts_end) + timedelta(days=2))
-        self.counts = grid.laid_out(replace(known.counts, values=series.iloc[: measured[-1] + 1]))
+        self.counts = grid.laid_out(known.counts)
         self.days = days_of(grid.first_day, grid.days, known.country, known.subdivision)
         self.weather, self.weather_known = weather_terms(known.weather, grid)
         self.conditions: dict[str, np.ndarray] = {}

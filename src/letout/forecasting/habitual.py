@@ -6,7 +6,6 @@ Row `d` of every array here rests on days up to `d` alone, so one pass serves ev
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.ndimage import gaussian_filter1d, median_filter
 from scipy.optimize import nnls
 from scipy.signal import lfilter
@@ -47,7 +46,7 @@ def usual_week(counts: np.ndarray, free: np.ndarray, quantile: float = 0.5) -> n
     per_day = counts.shape[1]
 
     def typical(values: np.ndarray, period: int, point: float) -> np.ndarray:
-        found = pd.DataFrame(values.reshape(-1, period * per_day)).quantile(point).to_numpy()
+        found = _quantile(values.reshape(-1, period * per_day), point)
         return np.tile(found.reshape(period, per_day), (7 // period, 1))
 
     def week_of(values: np.ndarray) -> np.ndarray:
@@ -61,6 +60,13 @@ def usual_week(counts: np.ndarray, free: np.ndarray, quantile: float = 0.5) -> n
 
     level = _reference_level(np.nan_to_num(counts), free & ~np.isnan(counts), week_of(counts))
     return week_of(counts / level[:, None])
+
+
+def _quantile(columns: np.ndarray, point: float) -> np.ndarray:
+    """`np.nanquantile` down each column, without its loop over them."""
+    ordered, place = np.sort(columns, axis=0), point * np.maximum(np.isfinite(columns).sum(axis=0) - 1, 0)
+    below, above = np.take_along_axis(ordered, np.array([np.floor(place), np.ceil(place)], int), axis=0)
+    return below + place % 1 * (above - below)
 
 
 def smoothed(values: np.ndarray, hours: float) -> np.ndarray:

@@ -14,11 +14,11 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def write_csv(path: Path, table: pd.DataFrame) -> None:
     """Times become ISO 8601, `date` values days, and text that a spreadsheet would run gets a leading quote."""
     text = table.apply(_written) if len(table) else table
-    write_text(path, text.to_csv(index=False, float_format="%.10g", lineterminator="\n"))
+    write_text(path, text.to_csv(index=False, lineterminator="\n"))
 
 
 def _written(column: pd.Series) -> pd.Series:
-    if pd.api.types.is_numeric_dtype(column):
+    if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_float_dtype(column):
         return column
     codes, values = pd.factorize(column)
     cells = pd.array([*map(_cell, values), None], dtype=object)
@@ -26,6 +26,8 @@ def _written(column: pd.Series) -> pd.Series:
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:.10g}"
     if isinstance(value, datetime):
         return iso(value)
     if isinstance(value, date):
