@@ -9,6 +9,7 @@ from support.browser import PHONE, opened
 from support.server import serving
 
 from letout.api.benchmarking import benchmark, fused_table, paper_project, write_benchmark
+from letout.api.frames import from_frames
 from letout.api.project import load
 from letout.core.errors import InputError, SourceError
 from letout.research import entries, paper
@@ -96,6 +97,7 @@ def test_when_code_data_or_settings_change_then_no_old_result_is_used(project, o
     keys = [fingerprint(task_of(project), entry, everything)]
     assert fingerprint(task_of(project), entry, everything) == keys[0]
     keys.append(fingerprint(task_of(project, lead=2), entry, everything))
+    keys.append(fingerprint(task_of(project, seed=1), entry, everything))
     keys.append(fingerprint(task_of(project), entry, ABLATIONS["times"].inputs))
     counts = tmp_path / "counts.csv"
     pd.read_csv(project.sites[0].counts).replace({"count": {100: 101, 20: 21}}).to_csv(counts, index=False)
@@ -137,6 +139,11 @@ def test_when_the_fused_table_is_exported_then_its_splits_follow_in_time(project
 def test_when_an_option_is_wrong_then_the_message_names_the_fix(project, options, message):
     with pytest.raises(InputError, match=message):
         benchmark(project, **options)
+
+
+def test_when_a_project_is_made_of_frames_then_the_message_says_to_save_them(project):
+    with pytest.raises(InputError, match="save the tables"):
+        benchmark(from_frames(pd.read_csv(project.sites[0].counts), timezone="America/New_York"))
 
 
 def test_when_files_are_downloaded_then_each_is_checked_and_fetched_once(tmp_path, monkeypatch):
