@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from letout.api.catalogue import events as events
     from letout.api.checking import check as check
     from letout.api.counting import count as count
+    from letout.api.explaining import cause_table as cause_table
     from letout.api.explaining import explain as explain
+    from letout.api.explaining import hotspot_table as hotspot_table
     from letout.api.extraction import extract as extract
     from letout.api.forecasting import forecast as forecast
     from letout.api.forecasting import forecast_table as forecast_table
@@ -33,6 +35,7 @@ _MODULES = {
     "LetoutError": "core.errors",
     "backtest": "api.backtesting",
     "benchmark": "api.benchmarking",
+    "cause_table": "api.explaining",
     "check": "api.checking",
     "count": "api.counting",
     "events": "api.catalogue",
@@ -41,6 +44,7 @@ _MODULES = {
     "forecast": "api.forecasting",
     "forecast_table": "api.forecasting",
     "from_frames": "api.frames",
+    "hotspot_table": "api.explaining",
     "impact_table": "api.forecasting",
     "infill": "api.infill",
     "load": "api.project",

@@ -37,11 +37,7 @@ def application() -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     for name in COMMANDS:
-        try:
-            app.command(name)(getattr(import_module(f"letout.cli.{name}"), name))
-        except ModuleNotFoundError:
-            continue
-    app.callback()(lambda: None)
+        app.command(name)(getattr(import_module(f"letout.cli.{name}"), name))
     return app
 
 
