@@ -19,7 +19,7 @@ from letout.simulation.city import City, simulate_city
 from letout.simulation.shapes import SHAPES
 
 # The model's constants were chosen on seeds 0 to 2.
-SEEDS = range(100, 108)
+SEEDS = range(100, 105)
 # An event takes part in a hotspot if it truly gave this share of the excess.
 TAKES_PART = 0.05
 

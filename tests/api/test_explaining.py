@@ -103,7 +103,9 @@ def test_a_daily_series_gives_days_and_a_quiet_one_gives_headers(tmp_path):
     daily["2025-06-04"] *= 2
     days = from_frames(daily, timezone="America/New_York")
     write_explanations(explain(days, "2025-06-04", "2025-06-04"), tmp_path)
-    assert (tmp_path / "hotspots.csv").read_text().splitlines()[1].startswith("site-20250604,site,2025-06-04,2025-06-05,")
+    assert (
+        (tmp_path / "hotspots.csv").read_text().splitlines()[1].startswith("site-20250604,site,2025-06-04,2025-06-05,")
+    )
     quiet = explain(days, "2025-05-20", "2025-05-21")
     assert hotspot_table(quiet).empty
     write_explanations(quiet, tmp_path)

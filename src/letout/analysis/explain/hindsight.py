@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from letout.analysis.explain.own_shapes import OwnShapes
-from letout.analysis.explain.scatter import Scatter
+from letout.analysis.explain.scatter import Scatter, counting_noise
 from letout.features.known import Known
 from letout.features.traits import INFERRED
 from letout.forecasting.additive import Additive, Reading
@@ -30,7 +30,8 @@ class Hindsight:
         self.record = record = Record(known, end, since=start - OTHER_YEARS)
         self.reading = reading = Reading(record, Additive.fit(record))
         self.grid, self.background = grid, background = record.grid, reading.background
-        self.noise, self.scatter = background.model.noise, Scatter.fit(background)
+        self.noise = counting_noise(background)
+        self.scatter = Scatter.fit(background, self.noise)
 
         values = known.counts.values.iloc[-grid.size - 2 * grid.per_day :]
         cells = grid.cells(values.index)

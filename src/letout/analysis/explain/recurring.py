@@ -23,7 +23,7 @@ class OtherYears:
     def __init__(self, view: Hindsight) -> None:
         self._view, background = view, view.background
         footprints = background.model.footprint.take(view.windows.ticks - FOOTPRINT_TICKS[0], mode="clip")
-        self._expected, self._sigma = background.expected.ravel(), background.sigma.ravel()
+        self._expected, self._sigma = background.expected.ravel(), view.noise.sigma(background.expected).ravel()
         self._left = background.counts.ravel() - self._expected - view.windows.summed(footprints)
 
     def recurring(self, scene: Scene, unexplained: float) -> Influence | None:
@@ -31,18 +31,19 @@ class OtherYears:
         view = self._view
         day = int(view.days[scene.run.start])
         measured, strength = self._on_every_day(scene, unexplained)
+        found: list[int] = []
         for candidates in self._like_days(day):
             years = [days[measured[days]] for days in candidates if measured[days].any()]
             best = [int(days[strength[days].argmax()]) for days in years]
             alike = sorted(other for other in best if strength[other] >= 1)
-            if 2 * len(alike) <= len(years):
+            if 2 * len(alike) <= len(years) or len(alike) <= len(found):
                 continue
             others = measured & (np.arange(len(measured)) % 7 == day % 7)
             others[[day, *np.concatenate(years)]] = False
             rate = ((strength[others] >= 1).sum() + 0.5) / (others.sum() + 1)
             if binom.sf(len(alike) - 1, len(years), 1 - (1 - rate) ** max(map(len, years))) <= BY_CHANCE:
-                return self._influence(scene, day, alike)
-        return None
+                found = alike
+        return self._influence(scene, day, found) if found else None
 
     def _on_every_day(self, scene: Scene, unexplained: float) -> tuple[np.ndarray, np.ndarray]:
         """With the hotspot's hours moved to each day: whether they were measured, and from 1 up if they are alike."""

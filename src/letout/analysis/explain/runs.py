@@ -15,6 +15,8 @@ EDGE, STRONG = 1.0, 4.0
 DAILY_EDGE, DAILY_STRONG = 2.0, 3.3
 # Of habitual demand. A very steady series strays significantly by amounts that nobody would notice.
 LEAST_SHARE = 0.05
+# Where hardly anybody comes, one party is many standard deviations.
+FEWEST_PEOPLE = 6
 
 
 def unusual_runs(view: Hindsight, period: slice) -> list[slice]:
@@ -36,7 +38,8 @@ def unusual_runs(view: Hindsight, period: slice) -> list[slice]:
             whole = sign * surprise[run].sum() / view.scatter.of_sum(measured[run] * 1.0)
             excess = sign * np.nansum(view.observed[run] - view.habitual[run])
             strength = max(whole, (sign * blurred[run]).max())
-            if strength >= strong and excess > LEAST_SHARE * view.habitual[run].sum():
+            least = max(LEAST_SHARE * view.habitual[run].sum(), FEWEST_PEOPLE * min(view.noise.counting, 1))
+            if strength >= strong and excess > least:
                 found.append(run)
     return list(_apart(sorted(found, key=lambda run: run.start)))
 

@@ -1,6 +1,6 @@
 """How ordinary demand strays from what is expected of it: a little in each slot, and for hours or days together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import nnls
@@ -13,6 +13,12 @@ LAG_HOURS = np.array([0, 0.1, 0.25, 0.5, 1, 1.5, 2, 3, 4, 6, 9, 12, 18, 24, 48, 
 # Crowds that nobody listed must not pass for noise.
 CLIP = 2.5
 LEAST_FLEETING = 0.2
+
+
+def counting_noise(background: Background) -> Noise:
+    """The model's noise, but no less than Poisson's for whole counts. Where most slots are empty it can fit less."""
+    noise, counts = background.model.noise, background.counts[np.isfinite(background.counts)]
+    return replace(noise, counting=max(noise.counting, 1)) if np.mean(counts % 1 == 0) > 0.99 else noise
 
 
 def surprises(counts: np.ndarray, expected: np.ndarray, noise: Noise) -> np.ndarray:
@@ -29,9 +35,9 @@ class Scatter:
     cell_hours: float
 
     @classmethod
-    def fit(cls, background: Background) -> "Scatter":
+    def fit(cls, background: Background, noise: Noise) -> "Scatter":
         hours, weights = background.grid.cell_hours, background.weights.ravel() ** 2
-        seen = surprises(background.without_crowds, background.expected, background.model.noise).ravel()
+        seen = surprises(background.without_crowds, background.expected, noise).ravel()
         weighted = weights * np.clip(seen, -CLIP, CLIP)
         lags = np.unique(np.rint(LAG_HOURS / hours).astype(int))
         together = [
