@@ -159,7 +159,7 @@ def test_when_counts_are_taxi_pickups_then_each_slot_gets_cabs():
     for row in plan.events[0].departures:
         extra = impact.paths[:, forecast.table.index.get_loc(row.time) - impact.slots.start]
         assert np.mean(extra <= row.vehicles + 0.5) >= 0.9 > np.mean(extra < row.vehicles - 0.5)
-    assert "extra cabs each 30 minutes" in actions(plan)[0].text
+    assert f"with {max(row.vehicles for row in plan.events[0].departures)} in the rush from" in actions(plan)[0].text
 
 
 def test_when_spare_cabs_are_too_few_then_the_plan_says_so():

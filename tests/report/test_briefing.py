@@ -133,3 +133,27 @@ def test_when_there_are_a_hundred_sites_then_the_page_stays_light_and_searchable
         visit.page.locator("#site-43 .chart").scroll_into_view_if_needed()
         visit.page.wait_for_selector("#site-43 .main-svg")
         assert visit.errors == []
+
+
+def test_when_there_are_routes_then_the_action_says_how_many_run_on_each():
+    routes = [{"route": "Tram 1", "share": 0.7}, {"route": "Bus 9", "share": 0.3}]
+    found = planned(show(), service={"vehicle_load": 50, "headway_minutes": 10, "routes": routes})
+    tram, bus = (sum(d.vehicles for d in found.plan.events[0].departures if d.route == r["route"]) for r in routes)
+    assert tram > bus > 0
+    assert f"Bus 9: {bus} · Tram 1: {tram}" in render_briefing(Briefing(NOW, [found]))
+
+
+def test_when_a_daily_site_has_no_service_settings_then_it_is_not_asked_for_a_headway():
+    page = render_briefing(Briefing(NOW, [planned(show(), step="1D")]))
+    assert "set vehicle_load under" in page
+    assert "headway_minutes" not in page
+
+
+@pytest.mark.parametrize(("start", "tagged"), [("2025-06-13T00:30", True), ("2025-06-13T12:30", False)])
+def test_when_an_event_starts_in_the_small_hours_then_it_is_tagged_for_checking(start, tagged):
+    assert ("check the listing" in render_briefing(Briefing(NOW, [planned(show(start=start))]))) == tagged
+
+
+def test_when_a_hotspot_has_many_causes_then_the_small_are_left_out_and_the_same_are_joined():
+    hotspot = RecentHotspot("Quay", NOW, NOW, 1000, [("Derby", 500), ("Derby", 450), ("Weather: rain", 50)])
+    assert hotspot.main_causes == [("Derby", 950)]

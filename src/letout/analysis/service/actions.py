@@ -85,24 +85,32 @@ def describe_crowd(plan: Plan, part: EventPlan) -> str:
 def describe_service(plan: Plan, part: EventPlan) -> str:
     if plan.kind == "demand":
         return ""
-    runs = ", and ".join(_describe_phase(plan, phase) for phase in by_phase(part.departures))
-    sentences = [f"{'Have' if plan.kind == 'cabs' else 'Run'} {runs}."] if runs else []
+    sentences = [_describe_phase(plan, phase) for phase in by_phase(part.departures)]
     if part.cut_short:
         sentences.append("The forecast ends before this crowd has left, so its plan is not whole yet.")
     return " ".join(sentences) or ("" if part.warnings else "No extra service is needed.")
 
 
 def _describe_phase(plan: Plan, rows: Sequence[Departure]) -> str:
-    vehicles, phase = [row.vehicles or 0 for row in rows], rows[0].phase
+    total, phase = sum(row.vehicles or 0 for row in rows), rows[0].phase
     if phase == "day":
-        return f"{words.counted(sum(vehicles), 'extra cab' if plan.kind == 'cabs' else 'extra departure')} over the day"
-    if plan.kind == "cabs":
-        count = f"up to {words.counted(max(vehicles), 'extra cab')} each {words.span(plan.step).removeprefix('1 ')}"
-        first, last = words.clock(rows[0].time), words.clock(rows[-1].time + plan.step)
-    else:
-        count = words.counted(sum(vehicles), "extra departure")
-        first, last = words.clock(rows[0].time), words.clock(rows[-1].time)
-    return f"{count} {PHASES[phase]}, {f'at {first}' if first == last else f'from {first} to {last}'}"
+        verb, noun = ("Have", "extra cab") if plan.kind == "cabs" else ("Run", "extra departure")
+        return f"{verb} {words.counted(total, noun)} {PHASES[phase]}."
+    if plan.kind == "departures":
+        return (
+            f"Run {words.counted(total, 'extra departure')} {PHASES[phase]}, {_between(rows[0].time, rows[-1].time)}."
+        )
+    # Each slot has cabs for its own worst case, so their sum would overstate the crowd.
+    busiest = max(rows, key=lambda row: row.vehicles or 0)
+    hours = f"{PHASES[phase]}, {_between(rows[0].time, rows[-1].time + plan.step)}"
+    if len(rows) == 1:
+        return f"Have {words.counted(total, 'extra cab')} {hours}."
+    rush = _between(busiest.time, busiest.time + plan.step)
+    return f"Have extra cabs {hours}, with {busiest.vehicles:,} in the rush {rush}."
+
+
+def _between(first: datetime, last: datetime) -> str:
+    return f"at {words.clock(first)}" if first == last else f"from {words.clock(first)} to {words.clock(last)}"
 
 
 def describe_risks(part: EventPlan) -> list[str]:

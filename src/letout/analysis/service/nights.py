@@ -53,7 +53,8 @@ class Night:
     @cached_property
     def arriving(self) -> np.ndarray:
         """The part of all extra demand that is on its way to an event."""
-        on_the_way = np.array([self.edges[:-1] < _turning_point(impact) for impact in self.impacts])
+        middles = (self.edges[:-1] + self.edges[1:]) / 2
+        on_the_way = np.array([middles < _turning_point(impact) for impact in self.impacts])
         return (self.crowds * on_the_way[:, None]).sum(axis=0)
 
     def local(self, moment: float) -> datetime:
@@ -67,7 +68,7 @@ class Night:
         which = int(np.lexsort((nearness, people))[-1])
         if self.daily:
             return which, "day"
-        return which, "arrival" if start < _turning_point(self.impacts[which]) else "letout"
+        return which, "arrival" if (start + end) / 2 < _turning_point(self.impacts[which]) else "letout"
 
     @cached_property
     def _expected(self) -> np.ndarray:

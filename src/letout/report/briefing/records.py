@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 
 from letout.report.briefing.outlook import Outlook
 
+MINOR = 0.15  # of a hotspot's excess
+
 
 @dataclass(frozen=True)
 class Change:
@@ -52,6 +54,14 @@ class RecentHotspot:
     end: datetime
     excess: float  # negative for a slump
     causes: Sequence[tuple[str, float]] = ()  # each one's label and amount
+
+    @property
+    def main_causes(self) -> list[tuple[str, float]]:
+        """Those that a planner would notice, with a run of nights under one label."""
+        amounts: dict[str, float] = {}
+        for label, amount in self.causes:
+            amounts[label] = amounts.get(label, 0) + amount
+        return [(label, amount) for label, amount in amounts.items() if abs(amount) >= MINOR * abs(self.excess)]
 
 
 @dataclass(frozen=True)

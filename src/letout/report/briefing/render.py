@@ -17,7 +17,7 @@ from letout.report.briefing.records import Briefing
 from letout.report.briefing.site_chart import site_chart
 from letout.report.page import render_page
 
-# Past these, the page folds things away.
+# What stays open on a long page. Actions fold away only once there are twice as many.
 OPEN_ACTIONS = 6
 OPEN_SITES = 3
 # Counts normally lag by up to a day.
@@ -68,6 +68,7 @@ def render_briefing(briefing: Briefing) -> str:
     sites = [(outlook, _events(number, outlook)) for number, outlook in enumerate(briefing.outlooks, start=1)]
     events = [view for _, views in sites for view in views]
     to_do = sorted((view for view in events if view.needs_action), key=lambda v: (v.day, v.crowd.event.start))
+    shown = len(to_do) if len(to_do) <= 2 * OPEN_ACTIONS else OPEN_ACTIONS
     heading = "What-if" if briefing.supposing else "Event briefing"
     return render_page(
         "briefing.html",
@@ -75,12 +76,12 @@ def render_briefing(briefing: Briefing) -> str:
         heading=heading,
         briefing=briefing,
         summary=_summary(briefing, events, to_do),
-        first_actions=to_do[:OPEN_ACTIONS],
-        later_actions=[(day, list(views)) for day, views in groupby(to_do[OPEN_ACTIONS:], key=lambda view: view.day)],
+        first_actions=to_do[:shown],
+        later_actions=[(day, list(views)) for day, views in groupby(to_do[shown:], key=lambda view: view.day)],
         sites=sites,
         many_sites=len(sites) > OPEN_SITES,
         old_counts=[outlook for outlook in briefing.outlooks if _counts_are_old(briefing, outlook)],
-        unset=[outlook.site for outlook in briefing.outlooks if outlook.plan and outlook.plan.kind == "demand"],
+        unset=[outlook for outlook in briefing.outlooks if outlook.plan and outlook.plan.kind == "demand"],
         uses_open_meteo=any(outlook.site.weather == "open-meteo" for outlook in briefing.outlooks),
         site_chart=site_chart,
         one_day=DAY,
@@ -113,8 +114,10 @@ def _summary(briefing: Briefing, events: Sequence[EventView], to_do: Sequence[Ev
     served = [view for view in to_do if view.needs_service]
     if served:
         risky = sum(bool(view.risks) for view in served)
-        need = f"{len(served):,} need{'s' * (len(served) == 1)} extra service"
+        which = f"{len(served):,}" if len(served) < len(events) else "All" if len(events) > 1 else "It"
+        need = f"{which} need{'s' * (len(served) == 1)} extra service"
         return f"{listed} {need}" + (f", {risky:,} of them with a warning." if risky else ".")
     if not to_do and all(view.outlook.plan and view.outlook.plan.kind != "demand" for view in events):
         return f"{listed} Regular service is enough."
-    return listed
+    largest = max(events, key=lambda view: view.crowd.extra.middle)
+    return f"{listed} The largest crowd is on {words.day(largest.day)}." if len(events) > 1 else listed

@@ -1,0 +1,49 @@
+import csv
+import re
+import shlex
+import shutil
+import tomllib
+from pathlib import Path
+
+import pytest
+from support.feeds import write_feed
+from support.forecasts import forecast_of, show
+
+from letout.analysis.service.planner import plan_service
+from letout.core.settings.service import RouteSettings, ServiceSettings
+
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs/plans.md").read_text(encoding="utf-8")
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+
+
+def test_when_the_examples_are_run_then_they_plan_the_real_and_the_supposed_week(letout, tmp_path, monkeypatch, capsys):
+    shutil.copytree(ROOT / "data", tmp_path / "data")
+    for command in (line for block in blocks("sh") for line in block.splitlines() if line.startswith("letout")):
+        done = letout(*shlex.split(command)[1:])
+        assert done.returncode == 0, done.stderr
+    real, supposed = (
+        {row["title"] for row in csv.DictReader((tmp_path / folder / "plan.csv").read_text().splitlines())}
+        for folder in ("out", "out/what_if")
+    )
+    assert real
+    assert supposed - real == {"Farewell concert"}
+
+    monkeypatch.chdir(tmp_path)
+    exec(blocks("python")[0], {})
+    assert "Farewell concert" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("block", blocks("toml"))
+def test_when_the_example_settings_are_used_then_departures_are_planned(block, tmp_path):
+    service = tomllib.loads(block)["sites"]["arena"]["service"]
+    if "gtfs" in service:
+        service["gtfs"] = write_feed(tmp_path / service["gtfs"])
+    assert plan_service(forecast_of(show(), service=service, paths=100)).events[0].vehicles > 0
+
+
+def test_when_a_setting_exists_then_the_page_names_it():
+    assert [key for key in (*ServiceSettings.model_fields, *RouteSettings.model_fields) if f"`{key}`" not in PAGE] == []
