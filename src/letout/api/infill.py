@@ -72,8 +72,8 @@ def infill(
         inputs = from_sites(project.settings, project.sites, project.store, now)
     else:
         raise InputError("name a table of counts by zone, as in `letout infill counts.csv --zone-file zones.geojson`")
-    days = [day and local_time(day, zone) for day in (first_day, last_day)]
-    truth = inputs.table(days[0] or None, days[1] or None, now, ahead)
+    first, last = (local_time(day, zone) if day else None for day in (first_day, last_day))
+    truth = inputs.table(first, last, now, ahead)
     hidden = _hidden(truth, hide)
     near = _near_measured(truth.loc[:, ~hidden].reindex(columns=truth.columns), inputs, hidden)
     too_far, truth, hidden = tuple(truth.columns[~near]), truth.loc[:, near], np.tile(hidden[near], (len(truth), 1))

@@ -56,7 +56,7 @@ def read_placed_posts(path: Path, zones: Zones, zone: ZoneInfo, day_first: bool 
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
         found = [(post, record) for where, record in read_records(path) for post in posts_in(record, zone, where)]
         table = table_from_frame(pd.DataFrame([_place(record) for _, record in found]), str(path))
-        times, texts = [post.created_at for post, _ in found], [post.text for post, _ in found]
+        times, texts = np.array([post.created_at for post, _ in found]), [post.text for post, _ in found]
     else:
         table = read_table(path, ("created_at", *TIME_NAMES, *TEXT_NAMES, *ZONE_NAMES))
         if created := table.find("created_at"):

@@ -36,7 +36,7 @@ def baseline(counts: pd.DataFrame, layout: ZoneLayout, post_volume: np.ndarray) 
 
 def _usual_weeks(sums: np.ndarray, seen: np.ndarray, layout: ZoneLayout, post_volume: np.ndarray) -> np.ndarray:
     """By time of week and zone. A zone's own counts, as far as they go, are laid over its neighbours' week."""
-    measured = seen.any(axis=0)
+    measured = seen.sum(axis=0) > 0
     town = (sums.sum(axis=1) + sums.sum() / seen.sum() / 100) / (seen.sum(axis=1) + 1 / 100) + 1e-9
     town /= town.mean()
     levels = sums.sum(axis=0)[measured] / (town @ seen)[measured]

@@ -14,7 +14,7 @@ def scores(truth: pd.DataFrame, hidden: np.ndarray, filled: pd.DataFrame, layout
     estimates = {
         "infill": filled.to_numpy(),
         "neighbours' mean": layout.neighbours_mean(np.where(hidden, np.nan, values)),
-        "own-history autoregression": autoregression(values, hidden.any(axis=0)),
+        "own-history autoregression": autoregression(values, hidden.sum(axis=0) > 0),
     }
     errors = np.array([(estimate - values)[hidden] for estimate in estimates.values()])
     errors = pd.DataFrame(errors.T).dropna()

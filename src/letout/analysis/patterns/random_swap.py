@@ -26,7 +26,7 @@ def random_swap(points: np.ndarray, start: Clustering, swaps: int, random: np.ra
         for at in np.flatnonzero(summary.errors(trials) < best.error * (1 - LEAST_GAIN)):
             tried = refined(points, trials[at], STEPS)
             if tried.error < best.error:
-                best, summary, done = tried, _Summary(points, tried), batch.start + at + 1
+                best, summary, done = tried, _Summary(points, tried), batch.start + int(at) + 1
                 break
     settled = refined(points, best.centres)
     return settled if settled.error < best.error else best

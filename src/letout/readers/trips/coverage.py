@@ -34,7 +34,7 @@ def file_coverage(name: str, pickups: pd.Series, grain: pd.Timedelta) -> Coverag
         # Others may name a file for the day it was exported. The TLC's name is always its month.
         if 2 * inside.sum() > pickups.sum() or ("tripdata" in name.lower() and len(inside)):
             return Coverage([_trimmed(month, inside, grain)], by_name=True)
-    breaks = np.cumsum(pickups.index.to_series().diff() > MISSING_MONTH).to_numpy()
+    breaks = (pickups.index.to_series().diff() > MISSING_MONTH).cumsum().to_numpy()
     middle = pickups.index[np.searchsorted(pickups.cumsum(), pickups.sum() / 2)]
 
     def is_stray(run: pd.Series) -> bool:

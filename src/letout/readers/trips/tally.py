@@ -33,7 +33,8 @@ class _Histogram:
     """Counts whole numbers, in memory that grows with how many differ."""
 
     def __init__(self) -> None:
-        self._values, self._counts = np.zeros(0, np.int32), np.zeros(0)
+        self._values: np.ndarray = np.zeros(0, np.int32)
+        self._counts: np.ndarray = np.zeros(0)
         self._waiting: list[np.ndarray] = []
         self._size = 0
 
