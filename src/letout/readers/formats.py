@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
 from functools import cache
-from itertools import islice
+from itertools import islice, zip_longest
 
 import pandas as pd
 import pyarrow as pa
@@ -31,6 +31,7 @@ SHEET = "sheet"
 
 _SEPARATORS = ",;\t|"
 _HEAD_CHARACTERS = 100_000
+_BATCH_ROWS = 5_000
 _LAST_ROW = "\x1e"
 
 
@@ -179,9 +180,9 @@ def _delimited(text: str, name: str, expected: Collection[str]) -> pd.DataFrame:
     names, position = header_names(heads[separator], headers[separator].position)
     check_size(name, len(names), MAX_COLUMNS, "columns")
     check_size(name, len(names) * (text.count("\n") or text.count("\r")), MAX_CELLS, "cells")
-    table = _even_rows(text, separator, names) or _uneven_rows(text, separator, names, position, name)
-    cells = table.to_pandas(types_mapper=pd.ArrowDtype)
-    return cells.set_axis(pd.RangeIndex(1, len(cells) + 1)).iloc[position + 1 :]
+    body = _even_rows(text, separator, names, position) or _uneven_rows(text, separator, names, position, name)
+    cells = body.to_pandas(types_mapper=pd.ArrowDtype)
+    return cells.set_axis(pd.RangeIndex(position + 1, position + 1 + len(cells))).iloc[1:]
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
@@ -189,8 +190,11 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
-def _even_rows(text: str, separator: str, names: list[str]) -> pa.Table | None:
-    """Arrow is ten times as fast, but needs rows of one length and tidy quotes."""
+def _even_rows(text: str, separator: str, names: list[str], header: int) -> pa.Table | None:
+    """The rows from the header on. Arrow is ten times as fast, but needs rows of one length and tidy quotes."""
+    head = io.StringIO(text[:_HEAD_CHARACTERS], newline="")
+    list(islice(csv.reader(head, delimiter=separator, skipinitialspace=True), header))
+    text = text[head.tell() :]
     if text.count('"') % 2 or f'{separator} "' in text:
         return None
     try:
@@ -205,15 +209,21 @@ def _even_rows(text: str, separator: str, names: list[str]) -> pa.Table | None:
 
 
 def _uneven_rows(text: str, separator: str, names: list[str], header: int, name: str) -> pa.Table:
-    columns: list[list[str]] = [[] for _ in names]
-    for number, row in enumerate(_rows(f"{text}\n{_LAST_ROW}", separator), 1):
-        if row == [_LAST_ROW]:
-            return pa.table([pa.array(column, pa.string()) for column in columns], names)
-        if len(row) > len(names) and number > header and "".join(row[len(names) :]).strip():
-            raise InputError(
-                f"{name}, row {number}: has {len(row)} cells, and the header has {len(names)}. "
-                f'Put quotes around any value that holds "{separator}"'
-            )
-        for column, cell in zip(columns, row + [""] * (len(names) - len(row)), strict=False):
-            column.append(cell)
-    raise InputError(f'{name}, row {number}: a quote (") is never closed. Close it, or remove it')
+    rows = islice(_rows(f"{text}\n{_LAST_ROW}", separator), header, None)
+    batches, number, closed = [], header, False
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        for row in batch:
+            number += 1
+            if len(row) > len(names) and "".join(row[len(names) :]).strip():
+                raise InputError(
+                    f"{name}, row {number}: has {len(row)} cells, and the header has {len(names)}. "
+                    f'Put quotes around any value that holds "{separator}"'
+                )
+        if closed := batch[-1] == [_LAST_ROW]:
+            batch.pop()
+        columns = [pa.array(cells, pa.string()) for cells in islice(zip_longest(*batch), len(names))]
+        columns += [pa.nulls(len(batch), pa.string())] * (len(names) - len(columns))
+        batches.append(pa.table(columns, names))
+    if not closed:
+        raise InputError(f'{name}, row {number}: a quote (") is never closed. Close it, or remove it')
+    return pa.concat_tables(batches)

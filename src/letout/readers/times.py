@@ -215,6 +215,7 @@ def _day_order(table: Table, column: str, texts: list[str], codes: np.ndarray, d
     if all(date["mark"] == "." for date in dates if date):
         return True
     others = pd.concat(table.text(other).drop_duplicates() for other in table.cells).str.extract(f"^{NUMERIC_DAY}")
+    others = others[others["mark"].isin({date["mark"] for date in dates if date})]
     over_twelve = (others[["first", "second"]].dropna().astype(int) > 12).any()
     if over_twelve.sum() != 1:
         fix = "Set day_first = true or false for the site, or write dates as 2016-03-10"
