@@ -2,6 +2,7 @@ import runpy
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -197,7 +198,7 @@ def test_any_hotspot_is_apart_from_the_others_and_its_causes_add_up(seed, step, 
     blank = gaps & (np.random.default_rng(seed).random(len(history.counts.values)) < 0.1)
     history = replace(history, counts=replace(history.counts, values=history.counts.values.mask(blank)))
     hotspots = sorted(explain_latest(history.known_at(town.now), days).hotspots, key=lambda one: one.start)
-    assert all(one.end <= following.start for one, following in zip(hotspots, hotspots[1:], strict=False))
+    assert all(one.end <= following.start for one, following in pairwise(hotspots))
     for hotspot in hotspots:
         assert sum(cause.amount for cause in hotspot.causes) == pytest.approx(hotspot.excess)
         assert all(cause.low <= cause.amount <= cause.high for cause in hotspot.causes)

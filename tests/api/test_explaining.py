@@ -1,12 +1,13 @@
 import json
 from datetime import timedelta
 from functools import cache
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from support.browser import PHONE, opened
 
-from letout.api.explaining import cause_table, explain, hotspot_table, write_explanations
+from letout.api.explaining import explain, hotspot_table, write_explanations
 from letout.api.frames import from_frames
 from letout.api.nightly import run
 from letout.api.project import load
@@ -42,6 +43,11 @@ def folder(tmp_path):
     return tmp_path
 
 
+def example(language):
+    manual = (Path(__file__).parents[2] / "docs/explain.md").read_text(encoding="utf-8")
+    return manual.split(f"```{language}\n")[1].split("```")[0]
+
+
 def project(folder):
     return load(folder / "letout.toml", folder / "store")
 
@@ -52,7 +58,7 @@ def add_event(folder, title):
 
 
 def test_the_command_writes_hotspots_whose_causes_add_up(letout, folder):
-    done = letout("explain", "--from", "2025-06-01", "--to", "2025-06-11")
+    done = letout(*example("sh").split()[1:])
     assert done.returncode == 0, done.stderr
     assert "quay: 2 surges, 2 with a cause still to find" in done.stdout
     assert POST in done.stdout
@@ -91,11 +97,13 @@ def test_an_added_event_explains_its_hotspot_but_was_not_known_before(folder):
     assert not history.known_at(found.hotspots[0].start - timedelta(hours=6)).calendar.events
 
 
-def test_a_condition_in_a_file_is_a_cause(folder):
-    (folder / "conditions.csv").write_text("start,end,label\n2025-06-09 22:00,2025-06-09 23:30,Subway closed\n")
-    (folder / "letout.toml").write_text(SETTINGS + 'conditions = "conditions.csv"\n')
-    causes = cause_table(explain(project(folder), "2025-06-09", "2025-06-09"))
-    assert tuple(causes.loc[0, ["kind", "label"]]) == ("condition", "Subway closed")
+def test_the_manuals_conditions_and_script_work(folder, monkeypatch, capsys):
+    add_event(folder, "Harbour Lights")
+    (folder / "conditions.csv").write_text(example("csv"))
+    (folder / "letout.toml").write_text(SETTINGS + example("toml").split("\n", 1)[1])
+    monkeypatch.chdir(folder)
+    exec(example("python"), {})
+    assert "[('Subway closed', " in capsys.readouterr().out
 
 
 def test_a_daily_series_gives_days_and_a_quiet_one_gives_headers(tmp_path):

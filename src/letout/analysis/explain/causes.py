@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from letout.analysis.explain.added import with_added_events_trusted
 from letout.analysis.explain.influences import Influence, influences
 from letout.analysis.explain.recurring import OtherYears
 from letout.analysis.explain.results import Cause, Kind
@@ -11,8 +12,10 @@ from letout.analysis.explain.scene import Scene
 from letout.analysis.explain.shares import CHAINS, shared
 from letout.core.records import Event
 
-# Shares of the excess: a smaller cause that noise could hide is left in the rest, and a larger rest is sought in other years.
-LEAST_SHARE, WORTH_A_SEARCH = 0.02, 0.25
+# A cause under this share of the excess, if noise could hide it, is left in the rest.
+LEAST_SHARE = 0.02
+# A rest over this share is looked for in other years.
+WORTH_A_SEARCH = 0.25
 
 Name = tuple[Kind, str, Event | None]
 
@@ -21,10 +24,11 @@ def causes_of(scene: Scene, other_years: OtherYears) -> tuple[Cause, ...]:
     """The largest first. Their amounts add up to the excess, and one of them is the unexplained rest."""
     view = scene.view
     drawn = {row: scene.binned(view.prior_crowds(row, scene.slots)) for row in view.events_reaching(scene.slots)}
+    known = list(influences(scene))
+    drawn = with_added_events_trusted(scene, drawn, scene.excess - sum(influence.mean for influence in known))
     # An event that cannot be seen above the noise here is not worth sampling.
     faintest = 0.1 * np.sqrt(np.diagonal(scene.noise))
     crowds = {row: draws for row, draws in drawn.items() if (draws.mean(axis=0) > faintest).any()}
-    known = list(influences(scene))
     causes = _causes(scene, crowds, known)
     excess, rest = scene.excess[scene.inside].sum(), causes[-1].amount
     if rest / excess >= WORTH_A_SEARCH and (recurring := other_years.recurring(scene, rest)):
@@ -33,9 +37,7 @@ def causes_of(scene: Scene, other_years: OtherYears) -> tuple[Cause, ...]:
 
 
 def _causes(scene: Scene, crowds: dict[int, np.ndarray], others: Sequence[Influence]) -> list[Cause]:
-    listed = scene.view.record.known.calendar.events
-    events = [listed[scene.view.listed.event[row]] for row in crowds]
-    names: list[Name] = [("event", event.title, event) for event in events]
+    names: list[Name] = [("event", event.title, event) for event in map(scene.view.event, crowds)]
     names += [(other.kind, other.label, None) for other in others]
     # The days of one festival are one cause.
     samples: dict[Name, np.ndarray] = {}

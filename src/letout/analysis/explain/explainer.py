@@ -25,7 +25,7 @@ SHOWN_AROUND, DAYS_SHOWN_AROUND = timedelta(hours=5), 7
 
 
 def explain_site(known: Known, first_day: date, last_day: date) -> Explanation:
-    """`known` is from any time after those days. They run from the first one's midnight through the last one's night."""
+    """`known` is from any time after those days. They run from midnight, and through the last one's night."""
     counts = known.counts
     start, end = (datetime.combine(day, time(), known.zone) for day in (first_day, last_day + timedelta(days=1)))
     end += timedelta(0) if counts.daily else SERVICE_DAY_START
@@ -100,6 +100,6 @@ def _notes(view: Hindsight, period: slice, slots: int) -> Iterator[str]:
     if not len(view.listed):
         yield "No event is listed, so none can be a cause."
     elif uncovered := int(uncovered_days(view.record, view.listed)[days].sum()):
-        yield f"The calendar does not cover {words.counted(uncovered, 'day')} of this period, so events then are unknown."
+        yield f"The calendar does not cover {words.counted(uncovered, 'day')} of this period, so it may lack events."
     if not view.record.weather_known[days].any():
         yield "There is no weather for these days, so it cannot be a cause."

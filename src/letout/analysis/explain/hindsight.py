@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
 
 from letout.analysis.explain.own_shapes import OwnShapes
 from letout.analysis.explain.scatter import Scatter, counting_noise
+from letout.core.records import Event
 from letout.features.known import Known
 from letout.features.traits import INFERRED
 from letout.forecasting.additive import Additive, Reading
@@ -56,6 +57,21 @@ class Hindsight:
 
     def by_slot(self, by_cell: np.ndarray) -> np.ndarray:
         return by_cell.ravel()[self.cells]
+
+    @cached_property
+    def conditions(self) -> dict[str, tuple[np.ndarray, float]]:
+        """Each one's slots, and its factor on demand. A forecast's would discount its spikes and its zeros."""
+        free = ~self.by_slot(self.record.near_events(self.listed.start, 2, 6.5)) & np.isfinite(self.observed)
+        demand, found = self.with_holidays * self.background.weather_factor[self.days, 0], {}
+        for label, cells in self.record.conditions.items():
+            held, factor = self.by_slot(cells), self.background.condition_factors[label]
+            if (expected := demand[held & free].sum()) > 0:
+                factor = self.observed[held & free].sum() / expected
+            found[label], demand = (held, factor), np.where(held, factor * demand, demand)
+        return found
+
+    def event(self, row: int) -> Event:
+        return self.record.known.calendar.events[self.listed.event[row]]
 
     def events_reaching(self, slots: slice) -> range:
         """Rows of `listed`."""

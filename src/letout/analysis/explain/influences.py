@@ -66,8 +66,8 @@ def _holidays(scene: Scene) -> Iterator[Influence]:
 def _conditions(scene: Scene) -> Iterator[Influence]:
     view = scene.view
     demand = view.with_holidays[scene.slots]
-    for label, factor in view.background.condition_factors.items():
-        if (held := view.record.conditions[label].ravel()[view.cells[scene.slots]]).any():
-            effect = held * demand * (factor - 1)
-            yield Influence.of(scene, "condition", label, effect, held * CONDITION_OF_HABIT * demand)
+    for label, (held, factor) in view.conditions.items():
+        if (here := held[scene.slots]).any():
+            effect = here * demand * (factor - 1)
+            yield Influence.of(scene, "condition", label, effect, here * CONDITION_OF_HABIT * demand)
             demand = demand + effect

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from letout.analysis.explain.results import Explanation, Hotspot
 from letout.core.records import Post
@@ -28,12 +28,12 @@ def with_posts(explanation: Explanation, posts: Sequence[Post]) -> Explanation:
         )
         texts = {f" {folded(post.text) or post.text} ": post for post in reversed(ordered[first:last])}
 
-        def remoteness(text: str) -> tuple[bool, timedelta]:
+        def remoteness(text: str) -> tuple[bool, timedelta, datetime]:
             then = texts[text].created_at
             apart = max(hotspot.start - then, then - hotspot.end, timedelta(0))
-            return not any(name in text for name in (*names, *tags)), apart
+            return not any(name in text for name in (*names, *tags)), apart, then
 
-        return tuple(texts[text] for text in sorted(reversed(texts), key=remoteness)[:SHOWN])
+        return tuple(texts[text] for text in sorted(texts, key=remoteness)[:SHOWN])
 
     hotspots = [replace(one, posts=chosen(one)) if one.lacks_cause else one for one in explanation.hotspots]
     return replace(explanation, hotspots=tuple(hotspots))

@@ -1,7 +1,7 @@
 """The posterior of each cause's demand around a hotspot.
 
-Each event takes one of its prior draws, by Gibbs sampling. All else is normal, so it is integrated out of those steps and
-drawn at the end: the other influences, each crowd's departure from its draw, noise, and demand that nothing accounts for.
+Each event takes one of its prior draws, by Gibbs sampling. All else is normal, so it is integrated out of those steps
+and drawn at the end: the other influences, each crowd's departure from its draw, noise, and demand with no cause.
 """
 
 from collections.abc import Sequence

@@ -23,7 +23,8 @@ def period(hotspot: Hotspot, explanation: Explanation) -> str:
     if explanation.by_date:
         last = end.date() - timedelta(days=1)
         return ("" if last == start.date() else f"{words.day(start)} to ") + words.day(last, year)
-    return f"{words.when(start, year=year)} to {words.clock(end) if end - start < timedelta(hours=20) else words.when(end)}"
+    until = words.clock(end) if end - start < timedelta(hours=20) else words.when(end)
+    return f"{words.when(start, year=year)} to {until}"
 
 
 def size(hotspot: Hotspot, explanation: Explanation) -> str:
