@@ -13,7 +13,7 @@ from scipy.special import ndtr
 
 from letout.analysis.service.departures import paths_required
 from letout.analysis.service.queues import Queue
-from letout.analysis.service.search import fewest_departures
+from letout.analysis.service.search import fewest_departures, shortest_waits
 
 CONFIDENCE = 0.9
 TICKS = 48
@@ -62,7 +62,7 @@ def main() -> None:
         night = simulated_night(random, options.paths + UNSEEN)
         seen, unseen = night.on(np.arange(options.paths)), night.on(options.paths + np.arange(UNSEEN))
         began = time.process_time()
-        extra = fewest_departures(seen, required)
+        extra = shortest_waits(seen, fewest_departures(seen, required), required)
         searched = time.process_time()
         fewest = exact(seen, required)
         solved = time.process_time()

@@ -1,7 +1,6 @@
 """One route on one night: its regular places and its share of the crowd, tick by tick."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 from math import ceil
 
 import numpy as np
