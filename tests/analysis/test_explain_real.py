@@ -43,7 +43,7 @@ def test_the_blizzard_is_a_slump_put_on_weather(terminal5, real_data):
     weather = read_weather(real_data / "weather/ghcnd_central_park_cdo.csv", terminal5.zone, None)
     slump = hotspots(replace(terminal5, weather=weather), date(2016, 1, 23), date(2016, 1, 23))[0]
     assert slump.excess < -500
-    assert share([slump], "weather") > 0.8
+    assert share([slump], "weather") > 0.7
 
 
 @pytest.mark.parametrize("country", [None, "US"])

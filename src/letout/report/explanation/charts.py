@@ -61,7 +61,10 @@ def timeline(explanation: Explanation, first_number: int) -> dict[str, Any]:
         {"dtickrange": [day, "M1"], "value": "%-d %b"},
         {"dtickrange": ["M1", None], "value": "%b %Y"},
     ]
-    ends = [f"{explanation.first_day} 00:00", f"{explanation.last_day + DAY} 04:00"]
+    margin = DAY * (0.25 + days / 100)
+    ends = _wall_clock(
+        pd.DatetimeIndex([explanation.first_day, explanation.last_day + DAY]) + pd.Index([-margin, margin])
+    )
     return {
         "data": bars,
         "layout": {
