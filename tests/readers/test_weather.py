@@ -83,6 +83,7 @@ def test_when_an_lcd_day_has_no_summary_then_its_routine_reports_stand_in():
     ("text", "message"),
     [
         ("time,temp\n2024-07-01,85", "row 2: .*Fahrenheit"),
+        ('{"latitude": 40.7, "hourly": {"time": []}}', "is JSON.*CSV"),
         ("time,humidity\n2024-07-01,85", "no weather column.*temp_c"),
     ],
 )

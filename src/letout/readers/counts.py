@@ -125,7 +125,7 @@ class CountsFile:
         return column
 
     def _series(self, column: str, rows: np.ndarray, settings: TableSettings) -> Counts:
-        table, times = Table(self.table.name, self.table.cells[[column]]).rows(rows), self.rows.times[rows]
+        table, times = self.table.only(column).rows(rows), self.rows.times[rows]
         values = read_numbers(table, column, "ask", settings.decimal)
         table.refuse(values < 0, column, "is negative. Correct it, or leave it blank if it was not measured")
         if np.isnan(values).all():

@@ -174,6 +174,8 @@ def _delimited(text: str, name: str, expected: Collection[str]) -> pd.DataFrame:
         return pd.DataFrame()
     if "\0" in text:
         raise InputError(f"{name}: is not a table. Save it as CSV (UTF-8), Excel or Parquet")
+    if re.match(r'\s*\[?\s*\{\s*"', text[:100]):
+        raise InputError(f"{name}: is JSON, not a table. Download or save it as CSV, Excel or Parquet")
     heads = {mark: list(islice(_rows(text[:_HEAD_CHARACTERS], mark), ROWS_SEARCHED)) for mark in _SEPARATORS}
     headers = {mark: find_header(rows, expected) for mark, rows in heads.items()}
     separator = max(headers, key=lambda mark: headers[mark].likeness)

@@ -48,7 +48,8 @@ def read_numbers(table: Table, column: str, unclear: Unclear = "decimal", decima
 
 def holds_numbers(table: Table, column: str) -> bool:
     """Whether most of a column's first values are numbers."""
-    sample = table.rows(np.linspace(0, len(table) - 1, min(len(table), 200), dtype=int)).text(column).tolist()
+    spread = np.linspace(0, len(table) - 1, min(len(table), 200), dtype=int)
+    sample = table.only(column).rows(spread).text(column).tolist()
     written = [value for cell in sample if (value := _tidied(cell)) not in _NOT_MEASURED]
     return 2 * sum(any(form.fullmatch(value) for form in _WRITTEN.values()) for value in written) > len(written)
 

@@ -83,6 +83,10 @@ class Table:
         self.refuse(unclear, self.find(*names) or "", "is unclear. Write yes or no")
         return np.array([answer in yes for answer in written], bool)
 
+    def only(self, column: str) -> "Table":
+        """One column, whose rows are quick to choose however wide the table is."""
+        return replace(self, cells=self.cells[column].to_frame())
+
     def rows(self, chosen: np.ndarray) -> "Table":
         """The rows chosen by a mask or by positions."""
         return replace(self, cells=self.cells.iloc[chosen])

@@ -105,7 +105,7 @@ def _ends_last(table: Table) -> list[str]:
 
 def _is_unusual_clock(table: Table, column: str, dates: str, wanted: str) -> bool:
     """Whether a column that we do not know by name has the rows' times of day."""
-    cells = [cell for cell in table.rows(_spread(table)).text(column).str.lower().tolist() if cell not in UNKNOWN]
+    cells = [cell for cell in _spread(table, column) if cell not in UNKNOWN]
     numbered = re.search(r"^he$|hour(?!ly|s)|time", keys(column)[1])
     form = r"\d\d?[:h]\d\d|[\d.]+ ?[ap]m" + (r"|(?:[01]?\d|2[0-5])(?:[0-5]\d)?(?:$| ?-)" if numbered else "")
     if 2 * sum(re.match(form, cell) is not None for cell in cells) <= len(cells):
@@ -115,13 +115,15 @@ def _is_unusual_clock(table: Table, column: str, dates: str, wanted: str) -> boo
     return _STARTING.search(key(column)) is not None and not _ENDING.search(column)
 
 
-def _spread(table: Table) -> np.ndarray:
-    return np.unique(np.r_[: min(len(table), 20), np.linspace(0, len(table) - 1, min(len(table), 23), dtype=int)])
+def _spread(table: Table, column: str) -> list[str]:
+    """Some cells from all over a column."""
+    rows = np.unique(np.r_[: min(len(table), 20), np.linspace(0, len(table) - 1, min(len(table), 23), dtype=int)])
+    return list(table.only(column).rows(rows).text(column).str.lower())
 
 
 def _sample(table: Table, column: str) -> list[tuple[str, str]]:
-    """The date and the time of day of some cells from all over a column."""
-    cells = Table(table.name, table.cells[[column]]).rows(_spread(table)).text(column).str.lower().tolist()
+    """The date and the time of day of some cells."""
+    cells = _spread(table, column)
     filled = pa.array([cell for cell in cells if cell not in UNKNOWN and not re.match(DAY_ZERO, cell)], pa.string())
     days, clocks = split_cells(filled)
     return list(zip(days.to_pylist(), clocks.to_pylist(), strict=True))
@@ -150,12 +152,12 @@ def _without_month_headings(table: Table, column: str) -> Table:
         return table
     headings[headings] = [key(cell.split()[0]) in MONTHS for cell in text[headings].tolist()]
     for other in table.cells.columns.drop(column):
-        headings[headings] = (table.rows(headings).text(other) == "").to_numpy(bool)
+        headings[headings] = (table.only(other).rows(headings).text(other) == "").to_numpy(bool)
     return table.rows(~headings)
 
 
 def _last_cell(table: Table, column: str | None) -> str:
-    return str(table.rows(np.array([-1])).text(column).iloc[0])
+    return str(table.only(column).rows(np.array([-1])).text(column).iloc[0]) if column else ""
 
 
 def _without_footnotes(table: Table, column: str) -> Table:
@@ -175,10 +177,10 @@ def _without_footnotes(table: Table, column: str) -> Table:
 def _runs_to_24(table: Table, column: str, times: Times) -> bool:
     """Whole days that run from 1 to 24, or from 00:15 to 24:00, name their slots by the end."""
     clocks = (times.wall - times.wall.astype("datetime64[D]")).astype(int)
-    midnights = table.rows(np.flatnonzero(clocks == 0)[:50]).text(column)
+    midnights = table.only(column).rows(np.flatnonzero(clocks == 0)[:50]).text(column)
     if midnights.empty or not midnights.str.contains(r"(?i)(?:^|[ te])24(?::?00(?::00)?)?$").all():
         return False
     distinct = np.unique(clocks)
-    past_24 = table.rows(np.flatnonzero(clocks == distinct[1 % len(distinct)])[:50]).text(column)
+    past_24 = table.only(column).rows(np.flatnonzero(clocks == distinct[1 % len(distinct)])[:50]).text(column)
     is_whole = len(distinct) > 1 and len(set(np.diff(np.r_[distinct, 86400]))) == 1
     return is_whole and not past_24.str.contains(r"(?i)(?:^|[ t])2[4-9](?::?\d\d){0,2}$").all()
