@@ -48,7 +48,7 @@ def backtest(
     model: type[Model] = Forecaster,
     on_failure: OnFailure | None = None,
 ) -> Backtest:
-    """One forecast a day. `lead` is how many days ahead it is made, and `counts_delay` how many days late counts come."""
+    """One forecast a day, made `lead` days ahead from counts that come `counts_delay` days late."""
     zone = project.settings.zone
     first, last, now = local_time(first_day, zone).date(), local_time(last_day, zone).date(), local_time(as_of, zone)
     if not 1 <= lead <= LONGEST_DAYS or counts_delay < 0:

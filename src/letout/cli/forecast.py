@@ -24,8 +24,9 @@ def forecast(
             event, extra = impact.event, impact.extra
             leaving = f", leaving around {words.roughly(impact.letout[1])}" if impact.letout else ""
             print(
-                f"  {words.when(event.start, event.has_time)}  {words.printable(event.title)}: about {words.about(extra.middle)} "
-                f"more {found.site.unit} ({words.about(extra.low)} to {words.about(extra.high)}){leaving}"
+                f"  {words.when(event.start, event.has_time)}  {words.printable(event.title)}: "
+                f"about {words.about(extra.middle)} more {found.site.unit} "
+                f"({words.about(extra.low)} to {words.about(extra.high)}){leaving}"
             )
         for note in found.notes:
             print(f"  Note: {note}")

@@ -46,9 +46,10 @@ def futures(model: Fitted, known: Known, slots: pd.DatetimeIndex) -> Futures:
     habitual, weather = fused.habitual[rows], fused.weather[rows]
 
     crowds = np.zeros((PATHS, len(slots)))
-    for event in range(len(events)) if draws else ():
-        reached, curves = _on_slots(draws, event, cells)
-        crowds[:, reached] += curves
+    if draws:
+        for event in range(len(events)):
+            reached, curves = _on_slots(draws, event, cells)
+            crowds[:, reached] += curves
     base, ordinary = habitual + weather, noise.sigma(habitual + weather) ** 2
     sigma = np.sqrt(ordinary + crowds * (noise.counting + MISFIT**2 * crowds))
     paths = matched(base + crowds + sigma * model.texture.noise(len(slots), grid.per_day), quantiles)
