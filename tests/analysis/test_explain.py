@@ -190,7 +190,7 @@ def test_posts_from_the_time_are_shown_only_where_a_cause_is_lacking():
     assert not listed.posts
 
 
-@settings(max_examples=8)
+@settings(max_examples=20)
 @given(st.integers(0, 999), st.sampled_from(["10min", "30min", "1h", "3h", "1D"]), st.integers(20, 70), st.booleans())
 def test_any_hotspot_is_apart_from_the_others_and_its_causes_add_up(seed, step, days, gaps):
     town = simulate_city(seed, sites=1, days=days, step=step, now="2025-03-20T04:00")

@@ -24,7 +24,8 @@ class Scene:
         self._edges, self._measured = edges - self.slots.start, ~np.isnan(view.observed[self.slots])
         self._lengths = np.diff(edges, append=self.slots.stop)
         self.hours = (self._edges + self._lengths / 2) * hours
-        self.inside = (edges >= run.start) & (edges < run.stop)
+        self._counted = self.binned(np.ones(len(self._measured)))
+        self.inside = (edges >= run.start) & (edges < run.stop) & (self._counted > 0)
         self.excess = self.binned(view.observed[self.slots] - view.habitual[self.slots])
 
     def binned(self, by_slot: np.ndarray) -> np.ndarray:
@@ -33,7 +34,7 @@ class Scene:
 
     def in_run(self, by_bin: np.ndarray) -> np.ndarray:
         """Back to the hotspot's own slots."""
-        each = by_bin / np.maximum(self.binned(np.ones(len(self._measured))), 1)
+        each = by_bin / np.maximum(self._counted, 1)
         by_slot = np.repeat(each, self._lengths) * self._measured
         return by_slot[self.run.start - self.slots.start : self.run.stop - self.slots.start]
 
