@@ -31,6 +31,8 @@ def test_when_the_examples_are_run_then_they_plan_the_real_and_the_supposed_week
     )
     assert real
     assert supposed - real == {"Farewell concert"}
+    assert "Farewell concert is added" in done.stdout
+    assert "This is not the real plan" in (tmp_path / "out/what_if/what_if.html").read_text(encoding="utf-8")
 
     monkeypatch.chdir(tmp_path)
     exec(blocks("python")[0], {})

@@ -1,4 +1,3 @@
-import csv
 from datetime import timedelta
 
 import pytest
@@ -78,18 +77,3 @@ def test_when_more_people_are_expected_then_more_departures_are_planned(project,
 def test_when_a_what_if_cannot_be_applied_then_it_is_refused(project, change, message):
     with pytest.raises(InputError, match=message):
         what_if(project, NOW, **change)
-
-
-def test_when_a_what_if_is_run_then_it_does_not_replace_the_real_plan(letout, tmp_path, config, project, events):
-    common = ("plan", "-c", config, "--store", project.store.path, "--as-of", NOW)
-    cancelled = events[0].event.event_id
-    assert letout(*common).returncode == 0
-    done = letout(*common, "--cancel", cancelled)
-    assert done.returncode == 0, done.stderr
-
-    def planned(folder):
-        return {row["event_id"] for row in csv.DictReader((tmp_path / folder / "plan.csv").read_text().splitlines())}
-
-    assert planned("out") - planned("out/what_if") == {cancelled}
-    assert "is cancelled" in done.stdout
-    assert "This is not the real plan" in (tmp_path / "out/what_if/what_if.html").read_text(encoding="utf-8")

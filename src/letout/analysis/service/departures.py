@@ -92,7 +92,7 @@ def _retimed(runs: Sequence[Run], planned: Sequence[np.ndarray], required: int) 
         others = [i for pool in _pools(runs) if this in pool for i in pool if i != this]
         out = sum((away(extras[i], runs[i].round_trip) for i in others), np.zeros(run.queue.ticks, int))
         fleet = None if run.line.spare is None else Fleet(run.line.spare - out, run.round_trip)
-        paths = np.delete(served, this, axis=0).all(axis=0)
+        paths = np.flatnonzero(np.delete(served, this, axis=0).all(axis=0))
         extras[this] = shortest_waits(run.queue.on(paths), extras[this], required, fleet)
         served[this] = run.queue.under(extras[this]).served | (not reached)
     return extras
