@@ -3,9 +3,9 @@
 Usage: python benchmarks/backtest.py DATA_FOLDER [--nights 170] [--peers mlforecast prophet chronos-2] [--store DIR]
 
 Every peer is given the event times. mlforecast fits the same three quantiles, with 500 trees each; Prophet is refitted
-every 28 days; Chronos-2 has 2,048 slots of context. Each model runs in a process of its own, and its time covers fitting
-and forecasting, not imports, loading weights or reading files. The last line for letout is the whole `letout backtest`
-command, which does include those. Embeddings are cached before anything is timed; no result is.
+every 28 days; Chronos-2 has 2,048 slots of context. Each model runs in a process of its own, and its time covers
+fitting and forecasting, not imports, loading weights or reading files. The whole `letout backtest` command, which does
+include those, is timed too. Embeddings are cached before anything is timed; no result is.
 """
 
 import argparse
@@ -41,8 +41,7 @@ def entry_of(name: str) -> Entry:
 def time_model(task: Task, name: str) -> tuple[float, float]:
     """Seconds on the clock, and of CPU. The error is printed too, to show that the work was done."""
     result = run_apart(task, entry_of(name), Inputs.ALL)
-    events = task.material.whole.calendar_at(task.material.now).events
-    error = scores(scored_rows(result.predictions, task.protocol), events)["mae"]
+    error = scores(scored_rows(result.predictions, task.protocol), ())["mae"]
     clock, cpu = result.costs["seconds"], result.costs["cpu_seconds"]
     print(f"{name}: {clock:.1f} s, {cpu:.1f} s of CPU, {result.costs['memory_mb']:.0f} MB, MAE {error:.2f}", flush=True)
     return clock, cpu

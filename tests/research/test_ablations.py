@@ -81,3 +81,9 @@ def test_when_a_slot_is_unmeasured_then_its_day_has_no_total_to_score():
     rows = nights(np.ones((3, 24)))
     rows.loc[30, "actual"] = np.nan
     assert scored_rows(rows, "daily")["q50"].tolist() == [24, 24]
+
+
+def test_when_the_clocks_go_back_then_the_repeated_hour_is_scored_once():
+    times = pd.date_range("2025-11-02", periods=4, freq="h", tz="America/New_York")
+    rows = scored_rows(nights(np.ones((1, 4))).assign(time=times, origin=times[0], actual=3.0), "nightly")
+    assert rows[["actual", "q50"]].to_numpy().tolist() == [[3, 1], [6, 2], [3, 1]]

@@ -118,6 +118,16 @@ def test_when_posts_are_left_out_then_what_only_they_told_is_unknown(project):
     assert sum(title.count("Accordion") for title in (without, whole)) == without.count("Accordion") == 1
 
 
+def test_when_merging_drops_a_listed_start_then_its_slots_are_still_scored(project, tmp_path):
+    rows = ("06-07 00:00,Cup final,", "06-07 19:00,Cup final,", "06-08 19:00,Quiz,cancelled")
+    (tmp_path / "events.csv").write_text("start,title,status\n" + "".join(f"2025-{row}\n" for row in rows))
+    settings = f'timezone = "America/New_York"\n[sites.cup]\ncounts = "{project.sites[0].counts.as_posix()}"\n'
+    (tmp_path / "letout.toml").write_text(f'{settings}calendars = ["events.csv"]\n')
+    material = task_of(load(tmp_path / "letout.toml", project.store.path)).material
+    assert sum(event.goes_ahead for event in material.whole.calendar_at(CITY.now).events) == 1
+    assert {f"{e.start:%d %H}" for e in material.scored_events if e.goes_ahead} == {"07 00", "07 19"}
+
+
 def test_when_the_fused_table_is_exported_then_its_splits_follow_in_time(project):
     table = fused_table(project, first_day="2025-06-05")
     spans = table.groupby("split")["time"].agg(["min", "max"]).loc[["train", "validation", "test"]]

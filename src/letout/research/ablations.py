@@ -68,6 +68,15 @@ class Material:
     def whole(self) -> History:
         return load_history(self.settings, self.site, self.store, self.now).until(self.now)
 
+    @cached_property
+    def scored_events(self) -> list[Event]:
+        """Every listed start counts, even one that merging moved or dropped: letout does not choose its own test."""
+        events = self.whole.calendar_at(self.now).events
+        called_off = {event.start for event in events if not event.goes_ahead}
+        catalogue = load_catalogue(self.settings, self.site, self.store, self.now)
+        listings = (listed.at(self.now.timestamp()) for listed in catalogue.listed)
+        return [*events, *(listing for listing in listings if listing and listing.start not in called_off)]
+
     def history(self, inputs: Inputs) -> History:
         history = self.whole
         if self.site.posts and Inputs.POSTS not in inputs:

@@ -16,13 +16,16 @@ COMPARED = ("mae", "event_mae", "event_pinball")
 
 
 def scored_rows(predictions: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
-    """The measured slots or, under the daily protocol, whole days with `mean` summed and no band."""
+    """The measured slots or, under the daily protocol, whole days with `mean` summed and no band.
+
+    The autumn's repeated hour is scored once, as the sum of both passes, as most counts files hold only that.
+    """
+    clock = predictions["time"].dt.tz_localize(None)
+    parts = predictions.assign(time=clock).groupby((predictions["origin"] if protocol == "daily" else clock).rename())
+    rows = parts[["actual", "mean", *QUANTILES]].sum().join(parts[["origin", "time"]].last())
     if protocol == "daily":
-        days = predictions.groupby("origin")
-        totals = days[["actual", "mean"]].sum().mask(days["actual"].count() < days.size(), axis=0)
-        totals = totals.assign(**dict.fromkeys(QUANTILES, np.nan)).assign(q50=totals["mean"])
-        predictions = totals.assign(time=days["time"].last().dt.tz_localize(None).dt.normalize()).reset_index()
-    return predictions.dropna(subset="actual")
+        rows = rows.assign(time=rows["time"].dt.normalize(), q10=np.nan, q50=rows["mean"], q90=np.nan)
+    return rows[parts["actual"].count() == parts.size()].reset_index(drop=True)
 
 
 def scores(rows: pd.DataFrame, events: Sequence[Event]) -> dict[str, float]:

@@ -57,7 +57,7 @@ class Contest:
     failures: list[str] = field(default_factory=list)
 
     def hold(self, task: Task, entries: Sequence[Entry], ablations: Sequence[str], published: dict[str, float]) -> None:
-        events = task.material.whole.calendar_at(task.material.now).events
+        events = task.material.scored_events
         done = {
             (entry.name, inputs): run
             for entry in entries

@@ -107,4 +107,5 @@ class TunedMLForecast(MLForecastPeer):
 
 
 def _trees(**options: Any) -> LGBMRegressor:
-    return LGBMRegressor(n_estimators=TREES, random_state=0, verbose=-1, **options)
+    # With no number of jobs it would take every core, whatever OMP_NUM_THREADS says.
+    return LGBMRegressor(n_estimators=TREES, n_jobs=0, random_state=0, verbose=-1, **options)
