@@ -32,6 +32,7 @@ class Traits:
     length: np.ndarray  # listed hours, or NaN
     type: np.ndarray
     venue: np.ndarray
+    headliner: np.ndarray  # a code for the act or home team
     text: np.ndarray  # unit vectors, without what all of the site's listings share
     names: np.ndarray  # unit vectors of performers and title words, the rare ones counting most
     wording: np.ndarray  # the same of how the description opens, for the one word that an embedding would blur
@@ -81,6 +82,7 @@ def traits_of(calendar: Calendar, inferred: tuple[float, ...] = ()) -> Traits:
         length=column(np.where((ends > starts) & (ends < starts + 16), ends - starts, np.nan), np.nan),
         type=column([EVENT_TYPES.index(event.type or "other") for event in events], EVENT_TYPES.index("other"), int),
         venue=column([_code((event.venue or "").casefold()) for event in events], 0, int),
+        headliner=column([_code(_headliner(event)) for event in events], 0, int),
         text=column(
             _distinctive(calendar.vectors[places] if calendar.vectors.size else posts[places, :0]), 0, np.float32
         ),
@@ -101,6 +103,11 @@ def traits_of(calendar: Calendar, inferred: tuple[float, ...] = ()) -> Traits:
 def _has_hour(event: Event) -> bool:
     """Calendars write midnight when they do not know the hour; only clubs open then."""
     return event.has_time and (wall_hours(event.start) % 24 > 0 or event.type == "club_night")
+
+
+def _headliner(event: Event) -> str:
+    name = event.performers[0] if event.performers else event.title
+    return " ".join(re.findall(r"\w+", name.casefold())[:3])
 
 
 def _has_cue(event: Event, cue: str) -> bool:

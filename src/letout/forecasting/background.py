@@ -112,6 +112,8 @@ class Background:
         self.record, self.model, self.grid = record, model, record.grid
         usual = np.tile(model.usual, (self.grid.days // 7, 1))
         self.dead = dead_cells(record.counts.ravel(), usual.ravel(), self.grid.cell_hours).reshape(usual.shape)
+        for cells in record.conditions.values():
+            self.dead &= ~cells
         self.counts = np.where(self.dead, np.nan, record.counts)
         measured = ~np.isnan(self.counts)
         self.last_day = int(np.flatnonzero(measured.any(axis=1)).max(initial=0))
@@ -185,6 +187,9 @@ class Background:
         rows, model = np.arange(self.grid.days), self.model
         plain = self.weights > 0.5 * self.weights.max()
         noise = Noise.fit(self.counts[plain], self.expected[plain])
+        if np.mean(self.counts[plain] % 1 == 0) > 0.99:
+            # Whole counts vary as Poisson's at least, though the fit finds less where most slots are empty.
+            noise = replace(noise, counting=max(noise.counting, 1))
         unscaled = self.expected / self.weather_factor
         limit = 3 * noise.sigma(self.expected)
         seen = np.minimum(self.without_crowds, self.expected + limit)

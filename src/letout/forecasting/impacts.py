@@ -15,6 +15,16 @@ from letout.forecasting.protocol import QUANTILES
 from letout.forecasting.results import Impact, PastEvent, Range
 
 SIMILAR = 3
+SIMILAR_BY = {
+    "text": 1.5,
+    "headliner": 1.5,
+    "names": 1,
+    "type": 1,
+    "venue": 1,
+    "start": 0.7,
+    "period": 1.5,
+    "season": 0.7,
+}
 LEVELS = list(QUANTILES.values())
 
 
@@ -64,8 +74,8 @@ def _on_day(event: Event, start: float) -> Event:
 def _similar(futures: Futures, row: int) -> tuple[PastEvent, ...]:
     assert futures.draws is not None
     memory, events = futures.reading.memory, futures.reading.record.known.calendar.events
-    ways = [list(WAYS).index(way) for way in ("text", "names", "type", "venue", "start", "period")]
-    closeness = np.array([2, 2, 1, 1, 0.5, 0.3]) @ futures.draws.alike[ways, row] * (memory.traits.event != INFERRED)
+    weights = np.array([SIMILAR_BY.get(way, 0) for way in WAYS])
+    closeness = weights @ futures.draws.alike[:, row] * (memory.traits.event != INFERRED)
     nearest = [past for past in np.argsort(-closeness, kind="stable")[:SIMILAR] if closeness[past] > 0]
     found = [(_on_day(events[memory.traits.event[past]], memory.traits.start[past]), past) for past in nearest]
     return tuple(PastEvent(e.title, e.start, e.has_time, float(memory.measured.crowds.size[past])) for e, past in found)

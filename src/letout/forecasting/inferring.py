@@ -23,7 +23,7 @@ def uncovered_days(record: Record, listed: Traits) -> np.ndarray:
 
 def inferred_starts(record: Record, listed: Traits, prior: Prior) -> tuple[float, ...]:
     """At most one a day, at whichever of the venue's usual start times best fits the spike."""
-    uncovered = uncovered_days(record, listed)
+    uncovered = uncovered_days(record, listed) & ~record.days.holiday
     if not len(listed) or not uncovered.any():
         return ()
     found = np.zeros(0)
@@ -43,7 +43,6 @@ def _spikes(
     record: Record, background: Background, quiet: np.ndarray, days: np.ndarray, listed: Traits, prior: Prior
 ) -> np.ndarray:
     grid = record.grid
-    days = days[~record.days.holiday[days]]
     sigma = background.model.noise.sigma(quiet).ravel()
     surprise = np.nan_to_num((background.counts - quiet).ravel() / sigma)
     clocks, members, uses = np.unique(np.round(listed.clock * 2) / 2, return_inverse=True, return_counts=True)

@@ -11,6 +11,7 @@ WAYS = {
     "venue": (0.12, 1.5),
     "text": (0.07, 1.5),
     "close text": (0.12, 1.0),
+    "headliner": (0.12, 2.5),
     "names": (0.12, 1.0),
     "wording": (0.05, 0.5),
     "run of nights": (0.07, 1.5),
@@ -57,6 +58,7 @@ def likeness(a: Traits, a_levels: np.ndarray, b: Traits, b_levels: np.ndarray) -
         same(a.venue, b.venue),
         text,
         close,
+        same(a.headliner, b.headliner) & (a.event != INFERRED)[:, None],
         names * names,
         a.wording @ b.wording.T,
         np.exp(-days / 4) * (0.2 + 0.8 * names * names),
@@ -76,6 +78,13 @@ def likeness(a: Traits, a_levels: np.ndarray, b: Traits, b_levels: np.ndarray) -
     for layer, way in zip(stacked, ways, strict=True):
         layer[:] = way
     return stacked
+
+
+def kinship(alike: np.ndarray) -> np.ndarray:
+    """Weights for pooling events of one kind."""
+    ways = list(WAYS)
+    kind, text, headliner = (alike[ways.index(way)] for way in ("type", "close text", "headliner"))
+    return 0.1 * kind + np.maximum(text, headliner)
 
 
 def self_likeness(traits: Traits, levels: np.ndarray) -> np.ndarray:

@@ -1,8 +1,9 @@
 """The size and let-out of past events, read from the demand that habit does not account for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from letout.forecasting.shapes import ARRIVALS, LETOUTS, TICKS_PER_HOUR, WIDTHS, Crowds, Windows
 
@@ -11,6 +12,7 @@ CANDIDATE_WIDTHS = np.tile(np.arange(len(WIDTHS)), len(LETOUTS))
 # No crowd follows its template exactly.
 MISFIT = 0.15
 SHARING_ROUNDS = 2
+PEAK_HOURS = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,9 @@ def measure(
     """`excess` and `sigma` are by cell of the grid. `lengths` and `sizes` are what each event was expected to have."""
     seen = np.nan_to_num(excess[windows.cells])
     counted, noise = np.isfinite(excess[windows.cells]), sigma[windows.cells] ** 2
-    precision = counted / (noise + (MISFIT * np.maximum(seen, 0)) ** 2)
+    # The misfit spreads around a peak, or else the quiet slots beside it would decide its size.
+    near = maximum_filter1d(np.maximum(seen, 0), 1 + 2 * max(1, round(PEAK_HOURS / windows.grid.cell_hours)), axis=1)
+    precision = counted / (noise + (MISFIT * near) ** 2)
     vague = Crowds(sizes, np.full(len(sizes), 0.2), lengths, np.full(len(sizes), len(WIDTHS) - 2))
     expected = windows.curves(vague, arrival)[:, 0].astype(float)
     curves = expected
@@ -43,6 +47,10 @@ def measure(
         curves = windows.curves(crowds, arrival)[:, 0].astype(float)
         if (share > 0.999).all():
             break
+    # A crowd of another shape is fitted only in part, so its size comes from all that was seen under the curve.
+    under = counted & (curves > 0.03 * curves.max(axis=1, keepdims=True))
+    whole = np.clip(((seen * share * under).sum(axis=1) + 1e-9) / ((curves * under).sum(axis=1) + 1e-9), 0.6, 1.8)
+    crowds, curves = replace(crowds, size=crowds.size * whole), curves * whole[:, None]
     leaving = windows.letouts(crowds.letout[:, None], crowds.width[:, None])[:, 0]
     error = 1.5 / np.sqrt((counted / noise * leaving**2).sum(axis=1) + 1e-18)
     clarity = crowds.size**2 / (crowds.size**2 + (4 * error) ** 2)

@@ -52,7 +52,12 @@ class Memory:
         """As square roots, on which small and large crowds are about equally hard to foresee."""
         roots, loadings = np.sqrt(self.measured.crowds.size / self.unit), self._loadings(self.traits)
         errors = np.minimum(self.measured.error / self.unit / (2 * np.maximum(roots, 0.6)), 10)
-        return Readings(self.alike, (roots - np.sqrt(self._relative_sizes(self.traits))) / loadings, errors / loadings)
+        return Readings(
+            self.traits.start,
+            self.alike,
+            (roots - np.sqrt(self._relative_sizes(self.traits))) / loadings,
+            errors / loadings,
+        )
 
     def sizes_from(self, traits: Traits, values: np.ndarray) -> np.ndarray:
         """Back from the scale of `sizes`, with a row of values for each event."""
@@ -62,8 +67,10 @@ class Memory:
     @property
     def overruns(self) -> Readings:
         """Hours by which each let-out came later than its listing or type suggests."""
-        errors = CLEAR_LETOUT_ERROR / np.maximum(self.measured.clarity, 0.02)
-        return Readings(self.alike, self.measured.crowds.letout - self.prior.lengths(self.traits), errors)
+        errors = CLEAR_LETOUT_ERROR / np.maximum(self.measured.clarity * self.traits.timed, 0.02)
+        return Readings(
+            self.traits.start, self.alike, self.measured.crowds.letout - self.prior.lengths(self.traits), errors
+        )
 
     def footprint(self) -> np.ndarray:
         """The mean event's demand at each offset from its start."""

@@ -17,7 +17,7 @@ PRIOR_SHIFTS = np.array([1.0, 0.15, 0.5, np.log(0.1)])
 PRIOR_SDS = np.concatenate([np.full(len(LETOUT_WEIGHTS), 1.0), [0.7, 0.25, 0.25, 0.4]])
 JUDGED = 250
 # Let-outs are measured to the quarter hour, and a finer blur would fit their ties.
-LEAST_BLUR = 0.1
+LEAST_BLUR = 0.08
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from letout.analysis.explain.own_shapes import OwnShapes
-from letout.analysis.explain.scatter import Scatter, counting_noise
+from letout.analysis.explain.scatter import Scatter
 from letout.core.records import Event
 from letout.features.known import Known
 from letout.features.traits import INFERRED
@@ -31,7 +31,7 @@ class Hindsight:
         self.record = record = Record(known, end, since=start - OTHER_YEARS)
         self.reading = reading = Reading(record, Additive.fit(record))
         self.grid, self.background = grid, background = record.grid, reading.background
-        self.noise = counting_noise(background)
+        self.noise = background.model.noise
         self.scatter = Scatter.fit(background, self.noise)
 
         values = known.counts.values.iloc[-grid.size - 2 * grid.per_day :]

@@ -1,6 +1,6 @@
 """How ordinary demand strays from what is expected of it: a little in each slot, and for hours or days together."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import nnls
@@ -13,12 +13,6 @@ LAG_HOURS = np.array([0, 0.1, 0.25, 0.5, 1, 1.5, 2, 3, 4, 6, 9, 12, 18, 24, 48, 
 # Crowds that nobody listed must not pass for noise.
 CLIP = 2.5
 LEAST_FLEETING = 0.2
-
-
-def counting_noise(background: Background) -> Noise:
-    """The model's noise, but no less than Poisson's for whole counts. Where most slots are empty it can fit less."""
-    noise, counts = background.model.noise, background.counts[np.isfinite(background.counts)]
-    return replace(noise, counting=max(noise.counting, 1)) if np.mean(counts % 1 == 0) > 0.99 else noise
 
 
 def surprises(counts: np.ndarray, expected: np.ndarray, noise: Noise) -> np.ndarray:
