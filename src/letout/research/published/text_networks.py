@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ WORDS, VOCABULARY, WORD_SIZE, FILTERS = 180, 2000, 50, 30
 EPOCHS, PATIENCE, BATCH = 300, 40, 64
 WEIGHT_DECAY = 0.02
 LATE_HOURS = (20, 21)
+WEATHER = ["precipitation_mm", "snow_depth_cm"]
 
 
 class TextBranch(nn.Module):
@@ -56,16 +58,21 @@ class Fusion(nn.Module):
     def __init__(self, recurrent: bool, extras: int, embeddings: Tensor) -> None:
         super().__init__()
         self.lstm = nn.LSTM(2, 20, batch_first=True) if recurrent else None
-        hidden = nn.Sequential(nn.Linear(2 * LAGS + extras, 200), nn.Tanh(), nn.Dropout(0.5), nn.Linear(200, 50))
-        self.dense = nn.Sequential(nn.Linear(extras, 30) if recurrent else hidden, nn.Tanh())
+        hidden = nn.Sequential(
+            nn.Linear(2 * LAGS + extras, 200), nn.Tanh(), nn.Dropout(0.5), nn.Linear(200, 50), nn.Tanh()
+        )
+        self.dense = nn.Linear(LAGS + extras, 30) if recurrent else hidden
+        # Without this, weight decay fades the state, and the network falls short of a shift in level.
+        self.normalise = nn.BatchNorm1d(20 if recurrent else 50, affine=False)
         self.text = TextBranch(embeddings, 50)
-        self.output = nn.Sequential(nn.Dropout(0.25), nn.Linear(50 + FILTERS, 1))
+        self.output = nn.Sequential(nn.Dropout(0 if recurrent else 0.25), nn.Linear(50 + FILTERS, 1))
 
     def forward(self, series: Tensor, extras: Tensor, words: Tensor) -> Tensor:
         if self.lstm is None:
-            state = self.dense(torch.cat([series.flatten(1), extras], dim=1))
+            state = self.normalise(self.dense(torch.cat([series.flatten(1), extras], dim=1)))
         else:
-            state = torch.cat([self.lstm(series)[0][:, -1], self.dense(extras)], dim=1)
+            flags = torch.cat([series[:, :, 1], extras], dim=1)
+            state = torch.cat([self.normalise(self.lstm(series)[0][:, -1]), self.dense(flags)], dim=1)
         return self.output(torch.cat([state, self.text(words, state)], dim=1))[:, 0]
 
 
@@ -83,7 +90,7 @@ class DenseNetwork(DailyLagModel):
         days, events = targets.index[training], _events_by_day(known)
         frequent = Counter(word for day in days for word in dict.fromkeys(_words(events[day]))).most_common(VOCABULARY)
         self._vocabulary = {word: row for row, (word, seen) in enumerate(frequent, 1) if seen > 1}
-        weather = weather_the_day_before(known, days)
+        weather = weather_the_day_before(known, days)[WEATHER]
         self._usual_weather, self._weather_spread = weather.mean(), weather.std().where(weather.std() > 0)
 
         inputs = self._inputs(known, lags, targets.index)
@@ -100,7 +107,7 @@ class DenseNetwork(DailyLagModel):
         self._least, self._epoch = np.inf, 0
         for epoch in range(EPOCHS):
             network.train()
-            for rows in learning[torch.randperm(len(learning))].split(BATCH):
+            for rows in learning[torch.randperm(len(learning))].tensor_split(ceil(len(learning) / BATCH)):
                 optimiser.zero_grad()
                 loss(rows).backward()
                 optimiser.step()
@@ -137,7 +144,9 @@ class DenseNetwork(DailyLagModel):
             + [any(e.start.hour >= hour for e in events[d]) for d in (day - DAY, day) for hour in LATE_HOURS]
             for day in days
         ]
-        weather = ((weather_the_day_before(known, days) - self._usual_weather) / self._weather_spread).fillna(0)
+        weather = ((weather_the_day_before(known, days)[WEATHER] - self._usual_weather) / self._weather_spread).fillna(
+            0
+        )
         words = np.zeros((len(days), WORDS), np.int64)
         for row, day in enumerate(days):
             numbers = [self._vocabulary[word] for word in _words(events[day]) if word in self._vocabulary][:WORDS]
