@@ -81,10 +81,12 @@ def _shown(rows: pd.DataFrame, naming: list[str], headings: dict[str, str], meas
         heading: [_cell(name, float(value)) for value in rows[name].astype(float)] for name, heading in headings.items()
     }
     changes = rows[[f"{measure}_{part}" for part in ("change", "low", "high")]].astype(float).to_numpy()
-    cells[f"change in {label}"] = [
-        f"{change:+z,.2f} ({low:+z,.2f} to {high:+z,.2f}) on {versus}" if isfinite(change) else ""
+    differences = [
+        f"{change:+z,.2f} ({low:+z,.2f} to {high:+z,.2f}) from {versus}" if isfinite(change) else ""
         for (change, low, high), versus in zip(changes, rows["versus"], strict=True)
     ]
+    if any(differences):
+        cells[f"change in {label}"] = differences
     return rows[naming].assign(**cells)
 
 

@@ -106,7 +106,7 @@ class Contest:
         return Benchmark(
             pd.DataFrame(self.leaderboard, columns=COLUMNS),
             pd.DataFrame(self.ablation, columns=COLUMNS),
-            pd.DataFrame(details, columns=[*NAMING, "name", "value"]),
+            pd.DataFrame(details, columns=[*NAMING, "name", "value"], dtype=object),
             predictability,
             stacked[[*NAMING, *stacked.columns.drop(NAMING)]],
             tuple(skipped),
