@@ -62,7 +62,7 @@ def from_frames(
     history = History(
         place,
         zone,
-        counts_from_frame(counts, zone, place.count_column, site, place.day_first),
+        counts_from_frame(counts, zone, place),
         lambda moment: calendar_of(bisect_right(listings, moment.timestamp(), key=_learned)),
         None if weather is None else weather_from_frame(weather, zone, place.day_first),
         settings.country,

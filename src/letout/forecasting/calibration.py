@@ -14,6 +14,8 @@ GROWTH = 0.06
 USUAL_STRETCH, PRIOR_DAYS = 1.1, 12
 # Held-back days lie among the ones learned from, so they flatter the band.
 LEAST_STRETCH = 0.9
+# Their events were also among those that the hierarchy was fitted to.
+EVENT_FLATTERY = 1.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,7 @@ class Calibration:
                     reach = np.where(edge == middle, np.inf, edge - middle)
                     needed = np.quantile(((actual - middle) / reach)[cells], 0.9) if days else 1
                     guess = floor[inside, side] * growth if row else USUAL_STRETCH
-                    found = trust * min(needed, 4) + (1 - trust) * guess
+                    found = trust * min(needed, 4) * EVENT_FLATTERY**inside + (1 - trust) * guess
                     stretch[row, inside, side] = max(found, floor[inside, side] * (1 + (growth - 1) / 4))
         return cls(stretch)
 

@@ -44,16 +44,11 @@ def count_columns(site: Site, zone: ZoneInfo) -> list[str]:
     return _file(site, zone).columns(site, (site.id, site.name))
 
 
-def counts_from_frame(
-    frame: pd.DataFrame | pd.Series,
-    zone: ZoneInfo,
-    count_column: str | None = None,
-    site: str | None = None,
-    day_first: bool | None = None,
-) -> Counts:
-    """Counts from a DataFrame or Series. `site` picks a column, or rows, from a table of many sites."""
-    file = CountsFile(timed(with_a_row_for_each_slot(table_from_frame(frame, "counts")), zone, day_first), zone)
-    return file.counts(TableSettings.model_validate({"count_column": count_column}), (site,) if site else ())
+def counts_from_frame(frame: pd.DataFrame | pd.Series, zone: ZoneInfo, site: Site | None = None) -> Counts:
+    settings, table = site or TableSettings(), with_a_row_for_each_slot(table_from_frame(frame, "counts"))
+    return CountsFile(timed(table, zone, settings.day_first), zone).counts(
+        settings, (site.id, site.name) if site else ()
+    )
 
 
 def _file(site: Site, zone: ZoneInfo) -> "CountsFile":
