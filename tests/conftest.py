@@ -1,10 +1,12 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support.manual import EXAMPLE
 
 settings.register_profile("seeded", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -15,6 +17,13 @@ def real_data():
     if not os.environ.get("LETOUT_DATA"):
         pytest.skip("LETOUT_DATA is unset, so the real data cannot be found")
     return Path(os.environ["LETOUT_DATA"]).resolve()
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """The command's folder, holding the example project as a checkout does."""
+    shutil.copytree(EXAMPLE, tmp_path / "data")
+    return tmp_path
 
 
 @pytest.fixture

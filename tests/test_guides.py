@@ -1,28 +1,20 @@
 import re
-import shlex
-import shutil
 import subprocess
 import sys
 from typing import get_args
 
 import pytest
 from pydantic import BaseModel
-from support.manual import ROOT, blocks, page
+from support.manual import ROOT, blocks, commands, page
 
 import letout as api
 from letout.core.settings import Settings
 
 
-@pytest.fixture
-def checkout(tmp_path):
-    shutil.copytree(ROOT / "data", tmp_path / "data")
-    return tmp_path
-
-
 @pytest.mark.parametrize("guide", ["planners", "analysts"])
 def test_a_guides_commands_write_the_files_that_it_names(checkout, letout, guide):
-    for line in "".join(blocks(guide, "sh")).splitlines():
-        done = letout(*shlex.split(line, comments=True)[1:])
+    for command in commands(guide):
+        done = letout(*command)
         assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
     named = re.findall(r"`(out/\S+)`", page(guide))
     assert named and [name for name in named if not (checkout / name).exists()] == []

@@ -3,7 +3,6 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -11,6 +10,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.manual import ROOT
 
 from letout.analysis.explain.explainer import explain_latest, explain_site
 from letout.analysis.explain.posts import with_posts
@@ -77,7 +77,7 @@ def test_surges_and_slumps_are_found_whole_and_ranked_by_excess():
 
 
 def test_shares_of_overlapping_events_are_recovered_whatever_their_shape():
-    benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "explain.py"))
+    benchmark = runpy.run_path(str(ROOT / "benchmarks" / "explain.py"))
     cities = [simulate_city(200 + n, days=270, shape=shape) for n, shape in enumerate(benchmark["SHAPES"])]
     shares = pd.concat([benchmark["shares_in"](one, 180) for one in cities], ignore_index=True)
     scores = benchmark["scored"](shares[shares["overlapping"]])

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from support.manual import EXAMPLE, blocks, commands
 from support.server import Answer, serving
 
 from letout.api.checking import check
@@ -11,8 +12,6 @@ from letout.api.project import load
 from letout.api.starter import init
 from letout.core.settings import load_settings
 
-EXAMPLE = Path(__file__).parents[2] / "data"
-MANUAL = (EXAMPLE.parent / "docs" / "inputs.md").read_text("utf-8")
 NOW = "2025-06-12T04:00"
 
 
@@ -27,15 +26,14 @@ def checked(folder, setting):
 
 
 def test_when_the_manuals_commands_are_run_then_they_print_what_it_shows(folder, letout):
-    blocks = dict(re.findall(r"(?s)```(sh|text)\n(.*?)```", MANUAL))
-    done = [letout(*command.split()[1:]) for command in blocks["sh"].splitlines()]
+    done = [letout(*command) for command in commands("inputs")]
     assert [run.returncode for run in done] == [0, 0]
-    assert done[1].stdout == blocks["text"]
+    assert done[1].stdout == blocks("inputs", "text")[0]
 
 
 def test_when_the_manuals_tables_are_read_then_every_row_is_kept(folder):
     names = ("counts", "events", "weather", "conditions")
-    for name, text in zip(names, re.findall(r"(?s)```csv\n(.*?)```", MANUAL), strict=True):
+    for name, text in zip(names, blocks("inputs", "csv"), strict=True):
         (folder / f"{name}.csv").write_text(text)
     summaries = [found.summary for found in check(load(folder / "letout.toml", folder / "store"), NOW)]
     assert re.search("2 slots of 30 minutes.*2 events.*1 day.*2 conditions", " ".join(summaries))

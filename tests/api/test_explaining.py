@@ -1,11 +1,11 @@
 import json
 from datetime import timedelta
 from functools import cache
-from pathlib import Path
 
 import pandas as pd
 import pytest
 from support.browser import PHONE, opened
+from support.manual import blocks, commands
 
 from letout.api.explaining import explain, hotspot_table, write_explanations
 from letout.api.frames import from_frames
@@ -43,11 +43,6 @@ def folder(tmp_path):
     return tmp_path
 
 
-def example(language):
-    manual = (Path(__file__).parents[2] / "docs/explain.md").read_text(encoding="utf-8")
-    return manual.split(f"```{language}\n")[1].split("```")[0]
-
-
 def project(folder):
     return load(folder / "letout.toml", folder / "store")
 
@@ -58,7 +53,7 @@ def add_event(folder, title):
 
 
 def test_the_command_writes_hotspots_whose_causes_add_up(letout, folder):
-    done = letout(*example("sh").split()[1:])
+    done = letout(*commands("explain")[0])
     assert done.returncode == 0, done.stderr
     assert "quay: 2 surges, 2 with a cause still to find" in done.stdout
     assert POST in done.stdout
@@ -99,10 +94,10 @@ def test_an_added_event_explains_its_hotspot_but_was_not_known_before(folder):
 
 def test_the_manuals_conditions_and_script_work(folder, monkeypatch, capsys):
     add_event(folder, "Harbour Lights")
-    (folder / "conditions.csv").write_text(example("csv"))
-    (folder / "letout.toml").write_text(SETTINGS + example("toml").split("\n", 1)[1])
+    (folder / "conditions.csv").write_text(blocks("explain", "csv")[0])
+    (folder / "letout.toml").write_text(SETTINGS + blocks("explain", "toml")[0].split("\n", 1)[1])
     monkeypatch.chdir(folder)
-    exec(example("python"), {})
+    exec(blocks("explain", "python")[0], {})
     assert "[('Subway closed', " in capsys.readouterr().out
 
 

@@ -1,12 +1,11 @@
 import json
-from pathlib import Path
 
 import pandas as pd
 import pytest
+from support.manual import EXAMPLE
 
 import letout as api
 
-EXAMPLE = Path(__file__).parents[2] / "data"
 ORIGIN = "2025-06-10T04:00"
 
 

@@ -1,24 +1,15 @@
 """The examples in the manuals of the nightly run, the catalogue and the simulated city."""
 
-import re
-import shlex
 import tomllib
-from pathlib import Path
 
 import pytest
+from support.manual import blocks, commands
 from support.nights import NOW, town, venue
 from typer.testing import CliRunner
 
 from letout.api.catalogue import entry_record, events
 from letout.cli.main import application
 from letout.core.settings.operation import NightlySettings
-
-
-def blocks(page, language):
-    text = (Path(__file__).parents[2] / "docs" / f"{page}.md").read_text(encoding="utf-8")
-    found = re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
-    assert found
-    return found
 
 
 @pytest.fixture
@@ -30,11 +21,10 @@ def project(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", ["nightly", "catalogue"])
 def test_when_a_manuals_examples_are_run_then_each_prints_its_result(project, page, capsys):
-    for line in "".join(blocks(page, "sh")).splitlines():
-        words = shlex.split(line)[1:]
+    for words in commands(page):
         # Prefect needs a process of its own, so tests/flows runs it. Here only the options are checked.
         done = CliRunner().invoke(application(), words + ["--help"] * (words[0] == "run"))
-        assert (done.exit_code, bool(done.stdout)) == (0, True), line
+        assert (done.exit_code, bool(done.stdout)) == (0, True), words
     for code in blocks(page, "python"):
         exec(code, {})
         assert capsys.readouterr().out

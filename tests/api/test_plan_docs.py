@@ -1,45 +1,34 @@
 import csv
-import re
-import shlex
-import shutil
 import tomllib
-from pathlib import Path
 
 import pytest
 from support.feeds import write_feed
 from support.forecasts import forecast_of, show
+from support.manual import blocks, commands, page
 
 from letout.analysis.service.planner import plan_service
 from letout.core.settings.service import RouteSettings, ServiceSettings
 
-ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs/plans.md").read_text(encoding="utf-8")
 
-
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
-
-
-def test_when_the_examples_are_run_then_they_plan_the_real_and_the_supposed_week(letout, tmp_path, monkeypatch, capsys):
-    shutil.copytree(ROOT / "data", tmp_path / "data")
-    for command in (line for block in blocks("sh") for line in block.splitlines() if line.startswith("letout")):
-        done = letout(*shlex.split(command)[1:])
+def test_when_the_examples_are_run_then_they_plan_the_real_and_the_supposed_week(letout, checkout, monkeypatch, capsys):
+    for command in commands("plans"):
+        done = letout(*command)
         assert done.returncode == 0, done.stderr
     real, supposed = (
-        {row["title"] for row in csv.DictReader((tmp_path / folder / "plan.csv").read_text().splitlines())}
+        {row["title"] for row in csv.DictReader((checkout / folder / "plan.csv").read_text().splitlines())}
         for folder in ("out", "out/what_if")
     )
     assert real
     assert supposed - real == {"Farewell concert"}
     assert "Farewell concert is added" in done.stdout
-    assert "This is not the real plan" in (tmp_path / "out/what_if/what_if.html").read_text(encoding="utf-8")
+    assert "This is not the real plan" in (checkout / "out/what_if/what_if.html").read_text(encoding="utf-8")
 
-    monkeypatch.chdir(tmp_path)
-    exec(blocks("python")[0], {})
+    monkeypatch.chdir(checkout)
+    exec(blocks("plans", "python")[0], {})
     assert "Farewell concert" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("block", blocks("toml"))
+@pytest.mark.parametrize("block", blocks("plans", "toml"))
 def test_when_the_example_settings_are_used_then_departures_are_planned(block, tmp_path):
     service = tomllib.loads(block)["sites"]["arena"]["service"]
     if "gtfs" in service:
@@ -48,4 +37,5 @@ def test_when_the_example_settings_are_used_then_departures_are_planned(block, t
 
 
 def test_when_a_setting_exists_then_the_page_names_it():
-    assert [key for key in (*ServiceSettings.model_fields, *RouteSettings.model_fields) if f"`{key}`" not in PAGE] == []
+    keys = (*ServiceSettings.model_fields, *RouteSettings.model_fields)
+    assert [key for key in keys if f"`{key}`" not in page("plans")] == []

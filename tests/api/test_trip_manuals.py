@@ -1,17 +1,8 @@
-import re
-import shlex
-from pathlib import Path
-
 import pytest
+from support.manual import blocks, commands
 
 from letout.simulation.trips import write_taxi_month
 from letout.simulation.zones import simulate_zones
-
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
 @pytest.fixture
@@ -24,18 +15,18 @@ def folder(tmp_path):
 
 @pytest.mark.parametrize(
     ("page", "written"),
-    [("trips.md", "counts.csv"), ("patterns.md", "patterns.html"), ("infill.md", "infill_scores.csv")],
+    [("trips", "counts.csv"), ("patterns", "patterns.html"), ("infill", "infill_scores.csv")],
 )
 def test_the_commands_that_a_page_shows_work(folder, letout, page, written):
-    for settings in blocks(page, "toml")[:1]:
-        (folder / "letout.toml").write_text(settings)
-    for line in "".join(blocks(page, "sh")).splitlines():
-        done = letout(*shlex.split(line)[1:])
+    if page == "trips":
+        (folder / "letout.toml").write_text(blocks(page, "toml")[0])
+    for command in commands(page):
+        done = letout(*command)
         assert (done.returncode, done.stderr) == (0, "")
     assert (folder / "out" / written).stat().st_size
 
 
 def test_a_site_can_name_trip_files_as_the_page_shows(folder, letout):
-    (folder / "letout.toml").write_text(blocks("trips.md", "toml")[1])
+    (folder / "letout.toml").write_text(blocks("trips", "toml")[1])
     assert letout("check").returncode == 0
     assert "1 unchanged since last counted" in letout("count").stdout

@@ -1,30 +1,24 @@
 import re
-import shlex
-from pathlib import Path
 
 import pytest
+from support.manual import blocks, commands, page
 from support.texts import at
 
 from letout.nlp.days import named_days
 from letout.nlp.schedule import schedule
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "text.md").read_text(encoding="utf-8")
-TIMES = re.findall(r"^\| `(.+)` \| (2016-.+|none) \|$", MANUAL, re.M)
-
-
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.S)
+TIMES = re.findall(r"^\| `(.+)` \| (2016-.+|none) \|$", page("text"), re.M)
 
 
 def test_when_the_manual_is_followed_then_extract_prints_what_it_shows(letout, tmp_path):
-    (tmp_path / "texts.jsonl").write_text(blocks("json")[0])
-    assert letout(*shlex.split(blocks("sh")[0])[1:]).stdout == blocks("text")[0]
+    (tmp_path / "texts.jsonl").write_text(blocks("text", "json")[0])
+    assert letout(*commands("text")[0]).stdout == blocks("text", "text")[0]
 
 
 def test_when_the_manual_is_followed_then_a_show_known_from_one_post_is_exported_as_tentative(letout, tmp_path):
-    (tmp_path / "posts.jsonl").write_text(blocks("json")[0].splitlines()[0])
-    (tmp_path / "letout.toml").write_text(blocks("toml")[0])
-    assert letout(*shlex.split(blocks("sh")[1])[1:]).returncode == 0
+    (tmp_path / "posts.jsonl").write_text(blocks("text", "json")[0].splitlines()[0])
+    (tmp_path / "letout.toml").write_text(blocks("text", "toml")[0])
+    assert letout(*commands("text")[1]).returncode == 0
     assert {"SUMMARY:Muse", "STATUS:TENTATIVE"} <= set((tmp_path / "out" / "events.ics").read_text().splitlines())
     assert '"MusicEvent"' in (tmp_path / "out" / "events.jsonld").read_text()
 
