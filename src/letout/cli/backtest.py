@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from letout.cli.failures import Failures
-from letout.cli.options import CONFIG, OUT, STORE, AsOf, Config, FirstDay, LastDay, Out, Sites, StorePath
+from letout.cli.options import CONFIG, OUT, STORE, AsOf, Config, CountsDelay, FirstDay, LastDay, Out, Sites, StorePath
 
 
 def backtest(
@@ -18,7 +18,7 @@ def backtest(
     lead: Annotated[
         int, Option(metavar="DAYS", min=1, max=14, help="Forecast this far ahead; 1 is the coming day.")
     ] = 1,
-    counts_delay: Annotated[float, Option(metavar="DAYS", min=0, max=3650, help="Counts arrive this late.")] = 0,
+    counts_delay: CountsDelay = 0,
     refit_days: Annotated[
         int | None, Option(metavar="DAYS", min=1, help="Refit this often. Default: when the history has grown.")
     ] = None,
@@ -51,5 +51,5 @@ def backtest(
                 )
         for note in scores["notes"]:
             print(f"  Note: {note}")
-    print(f"Wrote {words.listed([str(path) for path in written])}")
+    print(words.wrote(written))
     failures.exit_if_any()

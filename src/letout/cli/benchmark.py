@@ -3,7 +3,8 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from letout.cli.options import CONFIG, OUT, PARTLY_DONE, STORE, AsOf, Out, Sites, StorePath
+from letout.cli.failures import PARTLY_DONE
+from letout.cli.options import CONFIG, OUT, STORE, AsOf, CountsDelay, Out, Sites, StorePath
 from letout.core.errors import InputError, LetoutError
 
 MODELS = "A name, a group (default, peers, published, all) or your own FILE.py:CLASS. May be repeated."
@@ -28,7 +29,7 @@ def benchmark(
     train_from: Annotated[str | None, Option(metavar="DAY", help="The first day of the training split.")] = None,
     validate_from: Annotated[str | None, Option(metavar="DAY", help="The first day of the validation split.")] = None,
     lead: Annotated[int, Option(metavar="DAYS", min=1, max=14, help="Forecast this far ahead.")] = 1,
-    counts_delay: Annotated[float, Option(metavar="DAYS", min=0, max=3650, help="Counts arrive this late.")] = 0,
+    counts_delay: CountsDelay = 0,
     refit_days: Annotated[int | None, Option(metavar="DAYS", min=1, help="Refit every model this often.")] = None,
     seed: Annotated[int, Option(metavar="N", min=0, max=2**32 - 1, help="For the models that take one.")] = 0,
     encoder: Annotated[str | None, Option(metavar="MODEL", help="Another sentence-transformers encoder.")] = None,

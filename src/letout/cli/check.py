@@ -1,6 +1,7 @@
 from typer import Exit
 
-from letout.cli.options import CONFIG, OUT, PARTLY_DONE, STORE, AsOf, Config, Out, Sites, StorePath
+from letout.cli.failures import PARTLY_DONE
+from letout.cli.options import CONFIG, OUT, STORE, AsOf, Config, Out, Sites, StorePath
 from letout.core.errors import InputError
 
 

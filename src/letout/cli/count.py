@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option, echo
+from typer import Option
 
 from letout.cli.options import CONFIG, OUT, STORE, Config, Out, Sites, StorePath
 from letout.cli.trip_options import Columns, DayFirst, Trips, ZonePolygons, column_names
@@ -39,16 +39,16 @@ def count(
     write_csv(out / "counts.csv", result.table.astype({"pickups": "Int64", "dropoffs": "Int64"}))
     write_csv(out / "dropped.csv", result.dropped)
     unchanged = int((~result.files["read"]).sum())
-    echo(
+    print(
         f"{counted(result.files['trips'].sum(), 'trip')} in {counted(len(result.files), 'file')}"
         + (f" ({unchanged:,} unchanged since last counted)" if unchanged else "")
     )
     for (end, reason), rows in result.dropped.groupby(["end", "reason"], sort=False):
         where = Path(rows["file"].iloc[0]).name if len(rows) == 1 else counted(len(rows), "file")
-        echo(f"  dropped {counted(rows['trips'].sum(), NOUNS[end])}: {reason} ({where})")
+        print(f"  dropped {counted(rows['trips'].sum(), NOUNS[end])}: {reason} ({where})")
     for name, rows in result.table.groupby("site", sort=False):
         recorded = [end for end in ("pickup", "dropoff") if rows[f"{end}s"].notna().any()]
         totals = {end: int(rows[f"{end}s"].sum()) for end in recorded}
         hint = "" if any(totals.values()) else ". No trip touches this site: check its place against the files'"
-        echo(f"{name}: {', '.join(counted(total, NOUNS[end]) for end, total in totals.items())}{hint}")
-    echo(f"Wrote {out / 'counts.csv'} and {out / 'dropped.csv'}")
+        print(f"{name}: {', '.join(counted(total, NOUNS[end]) for end, total in totals.items())}{hint}")
+    print(f"Wrote {out / 'counts.csv'} and {out / 'dropped.csv'}")

@@ -6,9 +6,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Exit, Option
+from typer import Option
 
 from letout.cli import options
+from letout.cli.failures import complain, exit_if_problems
 
 if TYPE_CHECKING:
     from letout.api.catalogue import CatalogueEntry
@@ -50,7 +51,7 @@ def events(
         for kind in kinds:
             print(json.dumps(asdict(kind)) if as_json else printable(_kind_line(kind)))
         if not kinds:
-            print("letout: the catalogue has too few different events to cluster", file=sys.stderr)
+            complain("the catalogue has too few different events to cluster")
     elif as_json:
         for entry in found.entries:
             print(json.dumps(catalogue.entry_record(entry)))
@@ -58,10 +59,7 @@ def events(
         for entry in found.entries:
             print("\n    ".join(map(printable, _lines(entry))))
         print(counted(len(found.entries), "event"))
-    for problem in found.problems:
-        print(f"letout: {printable(problem)}", file=sys.stderr)
-    if found.problems:
-        raise Exit(options.PARTLY_DONE)
+    exit_if_problems(found.problems)
 
 
 def _lines(entry: "CatalogueEntry") -> list[str]:

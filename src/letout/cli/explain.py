@@ -35,5 +35,5 @@ def explain(
             print(f"  {wording.over_capacity(found.over_capacity)}")
         for note in found.notes:
             print(f"  Note: {note}")
-    print(f"Wrote {words.listed([str(path) for path in written])}")
+    print(words.wrote(written))
     failures.exit_if_any()

@@ -1,15 +1,30 @@
-"""Telling of the sites that failed while the others went on."""
+"""Telling of what failed, and the exit status when the rest went on."""
 
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from typer import Exit
 
-from letout.cli.options import PARTLY_DONE
+from letout.core.words import printable
 
 if TYPE_CHECKING:
     from letout.core.errors import LetoutError
     from letout.core.settings import Site
+
+# Done, but a source or a site failed.
+PARTLY_DONE = 3
+
+
+def complain(problem: object) -> None:
+    print(f"letout: {problem}", file=sys.stderr)
+
+
+def exit_if_problems(problems: Sequence[str]) -> None:
+    for problem in problems:
+        complain(printable(problem))
+    if problems:
+        raise Exit(PARTLY_DONE)
 
 
 class Failures:
@@ -18,7 +33,7 @@ class Failures:
 
     def __call__(self, site: "Site", error: "LetoutError") -> None:
         self._any = True
-        print(f"letout: {site.id} failed: {error}", file=sys.stderr)
+        complain(f"{site.id} failed: {error}")
 
     def exit_if_any(self) -> None:
         if self._any:

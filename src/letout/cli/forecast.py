@@ -30,5 +30,5 @@ def forecast(
             )
         for note in found.notes:
             print(f"  Note: {note}")
-    print(f"Wrote {words.listed([str(path) for path in written])}")
+    print(words.wrote(written))
     failures.exit_if_any()

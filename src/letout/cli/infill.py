@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, echo
+from typer import Argument, Option
 
 from letout.cli.options import CONFIG, OUT, STORE, AsOf, Out, Sites, StorePath
 from letout.cli.trip_options import Crs, DayFirst, OptionalConfig, Timezone, ZonePolygons
@@ -54,16 +54,16 @@ def infill(
     write_csv(out / "infill.csv", result.table)
     inferred = result.table.groupby("zone")["inferred"]
     wholly = inferred.all()
-    echo(
+    print(
         f"{counted(wholly.sum(), 'zone')} inferred from {(~wholly).sum():,} measured and "
         f"{counted(result.posts, 'post')}; {counted(inferred.sum()[~wholly].sum(), 'blank slot')} of those filled in"
     )
     for zones, reason in ((result.too_far, "too far from any measured one"), (result.unplaced, "no polygon")):
         if zones:
             named = ", ".join(zones[:8]) + (", ..." if len(zones) > 8 else "")
-            echo(f"  left out {counted(len(zones), 'zone')}: {reason} ({named})")
+            print(f"  left out {counted(len(zones), 'zone')}: {reason} ({named})")
     if result.scores is not None:
         write_csv(out / "infill_scores.csv", result.scores)
         for row in result.scores.itertuples():
-            echo(f"  RMSE on the hidden zones, {row.method}: {number(row.rmse, 2)}")
-    echo(f"Wrote {out / 'infill.csv'}")
+            print(f"  RMSE on the hidden zones, {row.method}: {number(row.rmse, 2)}")
+    print(f"Wrote {out / 'infill.csv'}")

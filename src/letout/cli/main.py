@@ -5,6 +5,7 @@ from importlib import import_module
 
 import typer
 
+from letout.cli.failures import complain
 from letout.core.errors import LetoutError
 
 # Each is a module here with a function of the same name. They import the library inside it, so that --help is quick.
@@ -45,8 +46,8 @@ def main() -> None:
     try:
         application()()
     except LetoutError as error:
-        print(f"letout: {error}", file=sys.stderr)
+        complain(error)
         sys.exit(error.exit_status)
     except OSError as error:
-        print(f"letout: {error}", file=sys.stderr)
+        complain(error)
         sys.exit(1)

@@ -15,9 +15,7 @@ AsOf = Annotated[
     str | None, Option("--as-of", metavar="TIME", help="Hide all that was learned after this time. Default: now.")
 ]
 Days = Annotated[int, Option("--days", min=1, max=14, help="Days ahead.")]
+CountsDelay = Annotated[float, Option(metavar="DAYS", min=0, max=3650, help="Counts arrive this late.")]
 FirstDay = Annotated[str, Option("--from", metavar="DAY", help="The first day, such as 2016-01-12.")]
 LastDay = Annotated[str, Option("--to", metavar="DAY", help="The last day, included.")]
 Json = Annotated[bool, Option("--json", help="Print JSON Lines and nothing else.")]
-
-# Done, but a source or a site failed.
-PARTLY_DONE = 3

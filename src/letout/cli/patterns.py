@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option, echo
+from typer import Option
 
 from letout.cli.options import CONFIG, OUT, STORE, Out, Sites, StorePath
 from letout.cli.trip_options import (
@@ -62,10 +62,10 @@ def patterns(
     )
     page, *others = api.write_patterns(found, out)
     hours = len(found.clusters[["weekday", "hour"]].dropna().drop_duplicates())
-    echo(
+    print(
         f"{counted(found.rhythm['trips'].sum(), 'trip')}: clusters for {counted(hours, 'hour')} of the week, "
         f"and {counted(len(found.flows), 'frequent flow')}"
     )
     for note in found.notes:
-        echo(f"  {note}")
-    echo(f"Wrote {page}, and beside it {', '.join(path.name for path in others)}")
+        print(f"  {note}")
+    print(f"Wrote {page}, and beside it {', '.join(path.name for path in others)}")

@@ -1,12 +1,11 @@
 import re
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from letout.cli.failures import Failures
+from letout.cli.failures import Failures, complain
 from letout.cli.options import CONFIG, OUT, STORE, AsOf, Config, Days, Sites, StorePath
 from letout.core import words
 from letout.core.errors import InputError
@@ -63,8 +62,8 @@ def plan(
         written = planning.write_plans(plans, out or OUT)
         _show(plans, plans)
     for trouble in source_troubles(project, as_of):
-        print(f"letout: {trouble}", file=sys.stderr)
-    print(f"Wrote {words.listed([str(path) for path in written])}")
+        complain(trouble)
+    print(words.wrote(written))
     failures.exit_if_any()
 
 

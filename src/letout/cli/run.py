@@ -1,11 +1,9 @@
 """letout run"""
 
-import sys
 from typing import TYPE_CHECKING
 
-from typer import Exit
-
 from letout.cli import options
+from letout.cli.failures import exit_if_problems
 
 if TYPE_CHECKING:
     from letout.api.nightly import Night
@@ -31,7 +29,4 @@ def tell_of(night: "Night") -> None:
     for alert in night.alerts:
         print(f"- {printable(alert)}")
     print(f"The briefing is at {night.briefing}")
-    for problem in night.problems:
-        print(f"letout: {printable(problem)}", file=sys.stderr)
-    if night.problems:
-        raise Exit(options.PARTLY_DONE)
+    exit_if_problems(night.problems)

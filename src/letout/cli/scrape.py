@@ -1,12 +1,12 @@
 """letout scrape"""
 
 import json
-import sys
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from letout.cli.options import PARTLY_DONE, Json
+from letout.cli.failures import PARTLY_DONE, complain
+from letout.cli.options import Json
 from letout.core.errors import SourceError
 
 
@@ -27,7 +27,7 @@ def scrape(
     try:
         calendar = scraping.scrape(source, timezone, as_of, max_pages=max_pages)
     except SourceError as error:
-        print(f"letout: {error}", file=sys.stderr)
+        complain(error)
         raise Exit(PARTLY_DONE) from None
     for event in calendar.events:
         if as_json:
@@ -39,6 +39,6 @@ def scrape(
     if not as_json:
         print(f"{counted(len(calendar.events), 'event')} ({calendar.kind})")
     for note in calendar.notes:
-        print(f"letout: {note}", file=sys.stderr)
+        complain(note)
     if calendar.failed:
         raise Exit(PARTLY_DONE)

@@ -31,6 +31,10 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
+def wrote(paths: Sequence[object]) -> str:
+    return f"Wrote {listed([str(path) for path in paths])}"
+
+
 def day(moment: date, year: bool = False) -> str:
     return f"{moment:%a} {moment.day} {moment:%b}" + (f" {moment.year}" if year else "")
 
