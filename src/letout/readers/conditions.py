@@ -4,11 +4,9 @@ from datetime import datetime, time, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-import pandas as pd
-
 from letout.core.records import Condition
 from letout.readers.periods import END_NAMES, read_ends, read_first_seen, with_day_ranges_split
-from letout.readers.tables import Table, read_table, table_from_frame
+from letout.readers.tables import read_table
 from letout.readers.timing import TIME_NAMES, timed
 
 LABEL_NAMES = ("label", "condition", "title", "name", "reason", "cause", "description", "event")
@@ -17,14 +15,7 @@ LEAVE_OUT_NAMES = ("leave_out", "exclude", "ignore", "skip")
 
 def read_conditions(source: Path | str | bytes, zone: ZoneInfo, day_first: bool | None = None) -> list[Condition]:
     """A condition without an end lasts to the end of its first day."""
-    return _conditions(read_table(source, (*TIME_NAMES, *END_NAMES, *LABEL_NAMES, *LEAVE_OUT_NAMES)), zone, day_first)
-
-
-def conditions_from_frame(frame: pd.DataFrame, zone: ZoneInfo, day_first: bool | None = None) -> list[Condition]:
-    return _conditions(table_from_frame(frame, "conditions"), zone, day_first) if len(frame) else []
-
-
-def _conditions(table: Table, zone: ZoneInfo, day_first: bool | None) -> list[Condition]:
+    table = read_table(source, (*TIME_NAMES, *END_NAMES, *LABEL_NAMES, *LEAVE_OUT_NAMES))
     rows = timed(with_day_ranges_split(table), zone, day_first, "start")
     table = rows.table
     return [

@@ -10,18 +10,18 @@ from letout.readers.trips.formats import quoted
 WEST, SOUTH, EAST, NORTH = -74.03, 40.66, -73.90, 40.82
 
 
-def write_taxi_month(path: Path, trips: int, month: str = "2015-01", seed: int = 0) -> None:
-    """Write CSV, gzip or Parquet, by the path's ending. One trip in 50 has 0,0 coordinates, as in the real files."""
+def write_taxi_month(path: Path, trips: int) -> None:
+    """January 2015 as CSV, gzip or Parquet, by the path's ending. One trip in 50 is at 0,0, as in the real files."""
 
     def uniform(stream: int) -> str:
-        return f"(hash(hash(range) // 64 + {seed * 16 + stream}) % 1000003 / 1000003)"
+        return f"(hash(hash(range) // 64 + {stream}) % 1000003 / 1000003)"
 
     def degrees(low: float, high: float, stream: int) -> str:
         # The mean of two draws makes the middle of town the busiest. The TLC's coordinates are single precision.
         spread = f"{low} + {high - low} * ({uniform(stream)} + {uniform(stream + 1)}) / 2"
         return f"CASE WHEN range % 50 = 49 THEN 0 ELSE {spread} END::FLOAT::DOUBLE"
 
-    start = f"{quoted(f'{month}-01')}::TIMESTAMP"
+    start = "'2015-01-01'::TIMESTAMP"
     seconds = f"epoch({start} + INTERVAL 1 MONTH) - epoch({start})"
     with duckdb.connect(config={"preserve_insertion_order": False}) as connection:
         connection.execute(
