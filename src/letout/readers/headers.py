@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
@@ -48,7 +48,8 @@ def header_names(rows: Sequence[Sequence[str]], position: int) -> tuple[list[str
         upper, lower = ([cell.strip() for cell in row] for row in rows[last - 1 : last + 1])
         named = list(filter(None, lower))
         if len(set(named)) < len(named) and all(name[0].isalpha() for name in named):
-            groups = accumulate(upper + [""] * (len(lower) - len(upper)), lambda before, cell: cell or before)
+            padded = upper + [""] * (len(lower) - len(upper))
+            groups: Iterable[str] = accumulate(padded, lambda before, cell: cell or before)
             joined = [f"{group} {name}".strip() for group, name in zip_longest(groups, lower, fillvalue="")]
             if len(set(joined)) == len(joined) and (last == position or "" in upper):
                 return distinct_names(joined), last

@@ -52,8 +52,8 @@ def with_day_ranges_split(table: Table) -> Table:
     ranges = {cell: days for cell in doubtful.unique().tolist() if (days := _day_range(cell))}
     if not ranges:
         return table
-    days = zip(*(ranges.get(cell, (cell, "")) for cell in text.tolist()), strict=True)
-    split = {name: pd.array(cells, TEXT) for name, cells in zip((column, "end date"), days, strict=True)}
+    ends = zip(*(ranges.get(cell, (cell, "")) for cell in text.tolist()), strict=True)
+    split = {name: pd.array(cells, TEXT) for name, cells in zip((column, "end date"), ends, strict=True)}
     return replace(table, cells=table.cells.assign(**split))
 
 
