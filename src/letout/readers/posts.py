@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from letout.core.clock import local_time
 from letout.core.errors import InputError
 from letout.core.records import Post
 from letout.readers.records import MISSHAPEN, Record, read_records
@@ -131,7 +132,7 @@ def _moment(stamp: object, zone: ZoneInfo) -> datetime:
         with suppress(ValueError, OverflowError):
             moment = parse(text)
             if 1970 <= moment.year < 2200:
-                return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+                return local_time(moment, zone)
     raise InputError(f'"{text[:40]}" is not a time. Write created_at as 2016-03-03T19:00:00-05:00')
 
 

@@ -7,6 +7,7 @@ from datetime import date, datetime, time
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
+from letout.core.clock import local_time
 from letout.core.records import Event, Status
 from letout.nlp.cleaning import one_line, plain_text
 from letout.nlp.status import bare_title
@@ -41,9 +42,6 @@ def _marked(item: Item, document: Document, zone: ZoneInfo, today: date) -> Mark
     def read(key: str) -> tuple[datetime, bool] | None:
         return _moment(_words(item.get(key)), document.language, zone, today)
 
-    def local(moment: datetime) -> datetime:
-        return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
-
     title = one_line(_words(item.get("name")) or _words(item.get("summary")) or _words(item.get("performer")))[:300]
     start, end, doors = read("startdate"), read("enddate"), read("doortime")
     if not title or start is None:
@@ -51,16 +49,20 @@ def _marked(item: Item, document: Document, zone: ZoneInfo, today: date) -> Mark
     written, has_time = start
     ends_with_a_day = end is not None and (not end[1] or end[0].time() >= time(23, 59))
     # Midnight stands for "no time given", but midnight UTC is an American evening.
-    is_midnight = written.time() == time() and (local(written).time() == time() or ends_with_a_day)
+    is_midnight = written.time() == time() and (local_time(written, zone).time() == time() or ends_with_a_day)
     if has_time and not is_midnight:
-        event = Event(title, local(written))
+        event = Event(title, local_time(written, zone))
         finish = (
-            (local(end[0]) if end[1] else blank_event("", event.start.date(), zone, end[0].date()).end) if end else None
+            (local_time(end[0], zone) if end[1] else blank_event("", event.start.date(), zone, end[0].date()).end)
+            if end
+            else None
         )
         event = replace(event, end=finish if finish and finish > event.start else None)
     else:
         event = blank_event(title, written.date(), zone, end[0].date() if end else None)
-    opens = local(doors[0]) if doors and doors[1] else _time_on(event.start, _words(item.get("doortime")), zone)
+    opens = (
+        local_time(doors[0], zone) if doors and doors[1] else _time_on(event.start, _words(item.get("doortime")), zone)
+    )
     if opens and not event.has_time:
         event = replace(event, start=opens, has_time=True)
 
