@@ -12,8 +12,9 @@ Role = Literal["doors", "show", "end", "plain"]
 
 # Stands in for each letter of a day or a time that has been read.
 BLANK = "¦"
-ZONES = {"e": "America/New_York", "c": "America/Chicago", "m": "America/Denver", "p": "America/Los_Angeles"}
-ZONES |= {"utc": "UTC", "gmt": "UTC", "bst": "Europe/London", "cet": "Europe/Paris", "cest": "Europe/Paris"}
+# By the first letter of ET, CST, PDT and the like.
+US_ZONES = {"e": "America/New_York", "c": "America/Chicago", "m": "America/Denver", "p": "America/Los_Angeles"}
+ZONES = US_ZONES | {"utc": "UTC", "gmt": "UTC", "bst": "Europe/London", "cet": "Europe/Paris", "cest": "Europe/Paris"}
 
 _CLOCK = re.compile(
     r"(?<![\w$£€#.:])(?<!\d[/,])(?:(?P<word>noon|midday|midnight)|(?P<hour>[012]?\d)"

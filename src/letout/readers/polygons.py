@@ -21,8 +21,8 @@ from shapely.geometry import shape
 from letout.core.errors import InputError
 from letout.core.settings.places import ZoneFile
 from letout.readers import headers
+from letout.readers.raw import MAX_BYTES
 
-MAX_BYTES = 500_000_000
 ID_PROPERTIES = ("locationid", "zoneid", "zone", "id", "geoid", "code", "taz", "areanumber", "objectid")
 NAME_PROPERTIES = ("name", "zonename", "zone", "district", "neighborhood", "neighbourhood", "community", "label")
 

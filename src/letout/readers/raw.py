@@ -20,6 +20,11 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path}: {error.strerror}. Check the path, which is relative to the settings file") from None
 
 
+def storable(text: str) -> str:
+    """JSON can spell half of an emoji, which nothing can encode."""
+    return text.encode(errors="replace").decode()
+
+
 def decoded(data: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from letout.core.records import Event, Status
 from letout.nlp.cleaning import is_web_address, one_line, plain_text
 from letout.nlp.status import listing_status
+from letout.readers.raw import storable
 
 LONGEST_TITLE = 500
 LONGEST_DESCRIPTION = 20_000
@@ -30,7 +31,7 @@ def listing(
     title = one_line(title[:LONGEST_TITLE]) or "Untitled"
     description = plain_text(description[:LONGEST_DESCRIPTION])
     venue = one_line((venue or "")[:LONGEST_TITLE])
-    link = _storable(url or "").strip().replace(" ", "%20")
+    link = storable(url or "").strip().replace(" ", "%20")
     if status is None:
         notice = listing_status(title, description)
         status = notice.status if notice else "scheduled"
@@ -49,13 +50,8 @@ def listing(
         url=link if is_web_address(link) else None,
         status=status,
         category=one_line((category or "")[:LONGEST_TITLE]) or None,
-        uid=uid and _storable(uid),
+        uid=uid and storable(uid),
     )
-
-
-def _storable(text: str) -> str:
-    """JSON can spell half of an emoji, which nothing can encode."""
-    return text.encode(errors="replace").decode()
 
 
 def localised(moment: date, zone: ZoneInfo) -> datetime:

@@ -11,6 +11,7 @@ from letout.core.clock import local_time
 from letout.core.records import Event, Status
 from letout.nlp.cleaning import one_line, plain_text
 from letout.nlp.status import bare_title
+from letout.readers.raw import storable
 from letout.scrapers.pages.document import Document
 from letout.scrapers.pages.fields import status_of
 from letout.scrapers.pages.listings import MAX_DESCRIPTION, blank_event
@@ -88,7 +89,7 @@ def _words(value: Any, key: str = "name") -> str:
     for one in listed(value):
         one = one.get(key) or one.get("@value") if isinstance(one, dict) else one
         if isinstance(one, str) and one.strip():
-            return one.strip().encode(errors="replace").decode()
+            return storable(one.strip())
     return ""
 
 

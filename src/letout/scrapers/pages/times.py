@@ -7,6 +7,7 @@ from datetime import time
 from itertools import pairwise, zip_longest
 from typing import Literal, NamedTuple
 
+from letout.nlp.clocks import US_ZONES
 from letout.scrapers.pages.dates import DASH, THROUGH
 
 Role = Literal["doors", "show", "end", "other"]
@@ -38,7 +39,6 @@ _BEFORE_A_TIME = re.compile(rf"(?:^|\n|\0[ ,|·•]*|\bat |@ ?|{DASH} ?|\bto |fr
 _AFTER_A_WORD = re.compile(r"\n|$| ?[^\w\s]| (?:to|until|till?|[ecmp][sd]?t)\b")
 _ZONE = re.compile(r"\s\(?([ecmp])[sd]?t\b\)?")
 _FAR = 60
-_ZONES = {"e": "America/New_York", "c": "America/Chicago", "m": "America/Denver", "p": "America/Los_Angeles"}
 
 
 @dataclass(slots=True, eq=False)
@@ -98,7 +98,7 @@ def _clock(text: str, found: re.Match[str]) -> Clock:
             found["unit"] or (minute % 15 == 0 and re.search(r"\0[\s,|·•–-]*\Z", text[max(0, start - 5) : start]))
         )
     zone = _ZONE.match(text, end) if sure else None
-    return Clock(start, zone.end() if zone else end, hour, minute, half, sure, zone=_ZONES[zone[1]] if zone else None)
+    return Clock(start, zone.end() if zone else end, hour, minute, half, sure, zone=US_ZONES[zone[1]] if zone else None)
 
 
 def _is_introduced(text: str, start: int) -> bool:
