@@ -22,7 +22,7 @@ from letout.scrapers.pages.dates import Mention
 from letout.scrapers.pages.listings import blank_event, timed
 from letout.scrapers.pages.timeline import parse_stamp, read_when
 from letout.scrapers.pages.times import Clock, showings
-from letout.scrapers.pages.years import on_or_after, resolve
+from letout.scrapers.pages.years import last_day, resolve
 
 # Extension fields, without their prefix and punctuation: ev:startdate, xCal:dtstart, mec:startHour and the like.
 START = ("startdatetime", "dtstart", "startdate", "eventstartdate", "eventstart", "start", "eventdate", "eventdates")
@@ -147,7 +147,7 @@ class _Item:
         day = resolve(mention.first, self._posted)
         if day is None:
             raise ValueError("no such day")
-        blank = blank_event(event.title, day, self._zone, on_or_after(mention.last, day) if mention.last else None)
+        blank = blank_event(event.title, day, self._zone, last_day(mention, day))
         return replace(event, start=blank.start, has_time=False, end=blank.end)
 
 

@@ -19,7 +19,7 @@ from letout.scrapers.pages.names import STRONG, Name, Names
 from letout.scrapers.pages.news import is_calendar, is_elsewhere, setting_of
 from letout.scrapers.pages.timeline import Timeline
 from letout.scrapers.pages.times import Showing, showings
-from letout.scrapers.pages.years import on_or_after, resolve, resolve_list
+from letout.scrapers.pages.years import last_day, listed_days, on_or_after, resolve, resolve_list
 
 _BEGINS_OR_ENDS = re.compile(
     r"\b(?:(?P<begins>begins|starts?|opens)|(?P<ends>ends?|closes|until|through))(?: date)?:?\s\Z", re.I
@@ -148,8 +148,8 @@ class PlainReader:
                 lines = self._document.text[max(start, mention.end) : min(end, mention.end + 80)].split("\n")
                 above = self._document.text[card.start : stretches[0][0]][-600:].split("\n")
                 status = status_of(title.text, "", [*lines, *above])
-            last = on_or_after(mention.last, day) if mention.last else None
-            for one in filter(None, [day, *(on_or_after(other, day) for other in mention.others)]):
+            last = last_day(mention, day)
+            for one in listed_days(mention, day):
                 blank = blank_event("", one, self._zone, last)
                 yield from timed(replace(template, start=blank.start, end=blank.end, status=status), times)
 

@@ -21,7 +21,7 @@ from letout.scrapers.pages.nodes import Node
 from letout.scrapers.pages.timeline import Timeline, parse_stamp, read_when
 from letout.scrapers.pages.times import Showing, showings
 from letout.scrapers.pages.vocabulary import NO_EVENTS
-from letout.scrapers.pages.years import on_or_after, resolve_list
+from letout.scrapers.pages.years import last_day, listed_days, resolve_list
 
 Select = Callable[[etree._Element], list[etree._Element]]
 
@@ -79,11 +79,9 @@ class SelectedReader:
         description = self._field(element, "description")[:MAX_DESCRIPTION]
         badges = self._field(element, "status") if "status" in self._select else self._text(element)
         links = (link for found in self._found(element, "link") or [element] for link in found.iter("a"))
-        for one in filter(None, [day, *(on_or_after(other, day) for other in mention.others)]):
+        for one in listed_days(mention, day):
             event = replace(
-                blank_event(
-                    bare_title(title), one, self._zone, on_or_after(mention.last, day) if mention.last else None
-                ),
+                blank_event(bare_title(title), one, self._zone, last_day(mention, day)),
                 description=description,
                 venue=self._field(element, "venue").replace("\n", ", ") or None,
                 url=next(filter(None, (self._document.absolute(link.get("href")) for link in links)), None),

@@ -46,6 +46,15 @@ def resolve_list(mentions: Sequence[Mention], today: date) -> list[date | None]:
     ]
 
 
+def last_day(mention: Mention, first: date) -> date | None:
+    """Where a range that begins on `first` ends."""
+    return on_or_after(mention.last, first) if mention.last else None
+
+
+def listed_days(mention: Mention, first: date) -> list[date]:
+    return list(filter(None, [first, *(on_or_after(other, first) for other in mention.others)]))
+
+
 def on_or_after(day: Day, first: date) -> date | None:
     """The date of a later day in a range or a list."""
     found = day.in_year(day.year or first.year + ((day.month, day.day) < (first.month, first.day)))
