@@ -1,15 +1,15 @@
 import runpy
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from functools import cache
 from itertools import pairwise
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.forecasts import ZONE, at
 from support.manual import ROOT
 
 from letout.analysis.explain.explainer import explain_latest, explain_site
@@ -20,12 +20,7 @@ from letout.core.settings import Site
 from letout.features.known import Calendar, History
 from letout.simulation.city import simulate_city
 
-ZONE = ZoneInfo("America/New_York")
 END = "2025-06-01"
-
-
-def at(text):
-    return datetime.fromisoformat(text).replace(tzinfo=ZONE)
 
 
 def street(days=120, level=30, seed=0, step="30min"):

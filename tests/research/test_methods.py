@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -6,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.histories import with_counts
 
 from letout.forecasting.backtest import replay
 from letout.forecasting.scores import score
@@ -20,10 +20,6 @@ from letout.simulation.city import simulate_city
 from letout.simulation.listings import word_vectors
 
 SLOT_MODELS = [e for e in ENTRIES if not e.daily_totals and e.name not in ("letout", "chronos-2")]
-
-
-def with_counts(history, values):
-    return replace(history, counts=replace(history.counts, values=values))
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 
 import pytest
-from support.pages import NOW, ZONE
+from support.pages import NOW, ZONE, assert_sound
 from support.sources import entry, ical, mlb_game, rss, seatgeek_event, ticketmaster_event, ticketmaster_page
 
 from letout.core.errors import LetoutError
@@ -81,24 +81,21 @@ def places(value):
         yield from places(value[key])
 
 
-def assert_sound(read, inputs):
+def assert_survives(read, inputs):
     events = []
     for given in inputs:
         with suppress(LetoutError):
             events += read(given)
     assert len(events) > ROUNDS / 10
-    for event in events:
-        assert event.title and event.start.tzinfo is ZONE
-        assert (event.doors or event.start) <= event.start and (event.end is None or event.end > event.start)
-        assert "".join(filter(None, (event.title, event.venue, event.url, event.category, event.uid))).encode()
+    assert_sound(events)
 
 
 def test_when_an_ical_is_damaged_then_whatever_is_read_is_sound():
-    assert_sound(lambda text: read_ical(text, ZONE, NOW).events, damaged_texts(ICAL))
+    assert_survives(lambda text: read_ical(text, ZONE, NOW).events, damaged_texts(ICAL))
 
 
 def test_when_a_feed_is_damaged_then_whatever_is_read_is_sound():
-    assert_sound(lambda text: read_feed(text.encode(), "https://a.example", ZONE, NOW).events, damaged_texts(RSS))
+    assert_survives(lambda text: read_feed(text.encode(), "https://a.example", ZONE, NOW).events, damaged_texts(RSS))
 
 
 @pytest.mark.filterwarnings("error")
@@ -108,7 +105,7 @@ def test_when_a_services_reply_is_damaged_then_whatever_is_read_is_sound(reply):
         service = service_of(damaged)
         return read_replies(service, damaged, ZONE, Area((40, -73), 2000)).events if service else []
 
-    assert_sound(read, damaged_replies(reply))
+    assert_survives(read, damaged_replies(reply))
 
 
 def test_when_weather_is_damaged_then_whatever_is_read_has_times_and_finite_values():

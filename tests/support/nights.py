@@ -5,6 +5,8 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 
+from support import sources
+
 from letout.api.project import load
 from letout.simulation.city import simulate_city
 
@@ -22,11 +24,8 @@ def venue(folder: Path, **site):
 
 def ical(*shows):
     """Each show is a uid, a title and a local start such as 20250614T200000."""
-    events = "".join(
-        f"BEGIN:VEVENT\r\nUID:{uid}\r\nSUMMARY:{title}\r\nDTSTART;TZID=America/New_York:{start}\r\nEND:VEVENT\r\n"
-        for uid, title, start in shows
-    )
-    return f"BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:test\r\n{events}END:VCALENDAR\r\n"
+    entries = (sources.entry(f"DTSTART;TZID=America/New_York:{at}", title=title, uid=uid) for uid, title, at in shows)
+    return sources.ical(*entries)
 
 
 @cache

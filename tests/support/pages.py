@@ -22,3 +22,10 @@ def lines(events):
 
 def listed(body, **options):
     return lines(page(body, **options).events)
+
+
+def assert_sound(events):
+    for event in events:
+        assert event.title.strip() and "\0" not in event.title and event.start.tzinfo is ZONE
+        assert (event.doors or event.start) <= event.start and (event.end is None or event.end > event.start)
+        assert "".join(filter(None, (event.title, event.venue, event.url, event.category, event.uid))).encode()

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.pages import NOW, URL, ZONE, lines, listed, page
+from support.pages import NOW, URL, ZONE, assert_sound, lines, listed, page
 
 from letout.core.clock import local_time
 from letout.core.errors import SourceError
@@ -51,13 +51,6 @@ values = st.recursive(
         | st.dictionaries(st.sampled_from(KEYS), inner).map(lambda item: {"@type": "Event", "name": "Owls", **item})
     ),
 )
-
-
-def assert_sound(events):
-    for event in events:
-        assert event.title.strip() and "\0" not in event.title and event.start.tzinfo is ZONE
-        assert event.end is None or event.end > event.start
-        assert event.doors is None or event.doors <= event.start
 
 
 @settings(max_examples=400)
