@@ -13,7 +13,7 @@ from support.nights import NOW, small_city, town
 from support.server import Answer, serving
 
 from letout.api.catalogue import events
-from letout.api.nightly import issued_forecasts, run
+from letout.api.nightly import Runner, issued_forecasts, run
 from letout.api.project import load
 from letout.core.errors import InputError, LetoutError
 from letout.store.notes import save_model
@@ -181,6 +181,14 @@ def test_when_one_site_fails_then_the_others_results_are_whole(folder):
     assert problem.startswith(FIRST)
     assert "counts.csv" in problem
     pd.testing.assert_frame_equal(pd.read_csv(folder / "out" / "forecast.csv"), before)
+
+
+def test_when_dask_fails_then_no_site_is_blamed(folder):
+    runner = Runner()
+    runner.problem = "Dask failed"
+    done = run(load(folder / "letout.toml", folder / "store", FIRST), EARLIER, folder / "out", runner)
+    assert done.problems == ("Dask failed",)
+    assert "<strong>This run:</strong> Dask failed" in done.briefing.read_text()
 
 
 def test_when_every_site_fails_then_the_last_outputs_stay(folder):

@@ -20,13 +20,18 @@ from letout.store.notes import recall_notes, save_notes
 
 BRIEFED, ALERTED, FAILING = "events as last briefed", "actions as last alerted", "failures as last alerted"
 MOST_LINES = 40
+WHOLE_RUN = ""
 
 
 @dataclass(frozen=True)
 class Problem:
-    site: str  # its id
+    site: str  # its id, or WHOLE_RUN
     subject: str  # a source's name, or what could not be done: it stays the same while the words vary
     text: str
+
+    @property
+    def line(self) -> str:
+        return self.text if self.site == WHOLE_RUN else f"{self.site}: {self.text}"
 
 
 def event_changes(project: Project, nights: Sequence[SiteNight], now: datetime) -> list[Change] | None:
@@ -67,6 +72,8 @@ class Alert:
             if (lines := action_changes([Action(**old) for old in alerted.get(site, ())], current, now))
         }
         self._failing: dict[str, list[str]] = {outlook.site.id: [] for outlook in live}
+        if live:
+            self._failing[WHOLE_RUN] = []
         for problem in problems:
             self._failing.setdefault(problem.site, []).append(f"{service_day(now)} {problem.subject}")
         self._fails_anew = any(set(keys) - set(failing.get(site, ())) for site, keys in self._failing.items())
@@ -89,7 +96,7 @@ class Alert:
         save_notes(store, FAILING, self._failing)
 
     def _payload(self) -> dict[str, object]:
-        lines = [*(f"Failed: {problem.site}: {problem.text}" for problem in self._problems), *self.lines]
+        lines = [*(f"Failed: {problem.line}" for problem in self._problems), *self.lines]
         if len(lines) > MOST_LINES:
             lines[MOST_LINES:] = [f"And {len(lines) - MOST_LINES} more: see the briefing."]
         return {
@@ -98,7 +105,7 @@ class Alert:
             "issued": iso(self._now),
             "changes": self.lines,
             "actions": [asdict(action) for current in self._actions.values() for action in current],
-            "failures": [{"site": problem.site, "problem": problem.text} for problem in self._problems],
+            "failures": [{"site": problem.site or None, "problem": problem.text} for problem in self._problems],
         }
 
 

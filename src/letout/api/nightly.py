@@ -15,7 +15,7 @@ import pandas as pd
 # First imported in a thread, it can lose its own warning filter to another thread, and then warns.
 import requests  # noqa: F401
 
-from letout.api.alerts import Alert, Problem, event_changes, note_briefed
+from letout.api.alerts import WHOLE_RUN, Alert, Problem, event_changes, note_briefed
 from letout.api.project import Project
 from letout.api.publishing import publish
 from letout.api.site_night import SiteNight, finish_site, forecast_site, prepare_site, problem_in
@@ -130,9 +130,10 @@ def _report(
             failures += [Problem(site.id, text, text) for text in outcome.problems]
             stale += troubles(site, Ledger(project.store, site.id, now))
     if runner.problem:
-        failures.append(Problem(project.sites[0].id, "Dask", runner.problem))
+        failures.append(Problem(WHOLE_RUN, "Dask", runner.problem))
     problems = [*failures, *(Problem(trouble.site, trouble.source, trouble.describe(now)) for trouble in stale)]
-    live = [problem for problem in problems if not is_replay(Ledger(project.store, problem.site, now))]
+    current = {site.id for site in project.sites if not is_replay(Ledger(project.store, site.id, now))}
+    live = [problem for problem in problems if problem.site in current or (current and problem.site == WHOLE_RUN)]
     if not nights:
         _alert(Alert(project, (), live, now), client, runner)
         kind = InputError if all(isinstance(error, InputError) for error in errors) else LetoutError
@@ -148,7 +149,7 @@ def _report(
             "report", "briefing", partial(publish, project, nights, changes, stale, failures, now, out)
         )
     except Exception as error:
-        unwritten = Problem(project.sites[0].id, "report", f"Nothing was written: {problem_in(error)}")
+        unwritten = Problem(WHOLE_RUN, "report", f"Nothing was written: {problem_in(error)}")
         _alert(Alert(project, (), [unwritten], now), client, runner)
         raise
     note_briefed(project, nights)
@@ -158,7 +159,7 @@ def _report(
         tuple(files),
         {night.outlook.site.id: night.refit for night in nights},
         tuple(alert.lines),
-        (*(f"{problem.site}: {problem.text}" for problem in problems), *_alert(alert, client, runner)),
+        (*(problem.line for problem in problems), *_alert(alert, client, runner)),
     )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from letout.analysis.explain.results import Explanation
 from letout.analysis.track_record import track_record
-from letout.api.alerts import Problem
+from letout.api.alerts import WHOLE_RUN, Problem
 from letout.api.explaining import write_explanations
 from letout.api.planning import write_plans
 from letout.api.project import Project
@@ -32,7 +32,7 @@ def publish(
     out: Path,
 ) -> list[Path]:
     """Write every table, the plans and the pages: all of them or, on a full disk, none."""
-    names = {site.id: site.name for site in project.sites}
+    names = {site.id: site.name for site in project.sites} | {WHOLE_RUN: "This run"}
     explanations = [night.explanation for night in nights if night.explanation]
     briefing = Briefing(
         now,
