@@ -1,3 +1,4 @@
+import json
 from zoneinfo import ZoneInfo
 
 import pandas as pd
@@ -111,3 +112,18 @@ def test_when_a_real_noaa_file_is_read_then_its_values_are_in_our_units(real_dat
     assert table.loc[day, list(expected)].to_dict() == pytest.approx(expected, abs=0.06)
     assert table.index.is_unique
     assert not (table[["precipitation_mm", "snow_depth_cm", "wind_speed_ms"]] > 200).any(axis=None)
+
+
+def test_when_a_file_is_a_saved_open_meteo_reply_then_its_hours_are_read():
+    hours = {"time": [f"2024-01-15T{hour:02}:00" for hour in range(24)], "temperature_2m": [50] * 24}
+    reply = {"utc_offset_seconds": -18000, "hourly_units": {"temperature_2m": "°F"}, "hourly": hours}
+    table = read_weather(json.dumps(reply).encode(), ZONE)
+    assert table["time"].dt.hour.tolist() == list(range(24))
+    assert table["issued"].isna().all()
+    assert measures(table.iloc[0]) == {"temp_c": 10}
+
+
+@pytest.mark.parametrize("data", [b'{"daily": {}}', b'[{"time": "2024-01-15"}]', b'{"hourly": '])
+def test_when_a_file_is_other_json_then_the_message_says_so(data):
+    with pytest.raises(InputError, match="is JSON, but not a reply of Open-Meteo"):
+        read_weather(data, ZONE)

@@ -11,11 +11,11 @@ from support.pages import NOW, ZONE, assert_sound
 from support.sources import entry, ical, mlb_game, rss, seatgeek_event, ticketmaster_event, ticketmaster_page
 
 from letout.core.errors import LetoutError
+from letout.readers.open_meteo import read_hours
 from letout.scrapers.calendars.feeds import read_feed
 from letout.scrapers.calendars.ical import read_ical
 from letout.scrapers.calendars.services.paging import Area, read_replies, service_of
 from letout.scrapers.secrets import source_name
-from letout.scrapers.weather import read_hours
 from letout.scrapers.web import Client
 
 ROUNDS = int(os.environ.get("LETOUT_FUZZ_ROUNDS", "400"))

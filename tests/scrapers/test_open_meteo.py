@@ -9,7 +9,8 @@ from support.sources import KEY, client
 
 from letout.core.errors import SourceError
 from letout.core.settings import Site
-from letout.scrapers.weather import fetch_weather, read_hours
+from letout.readers.open_meteo import read_hours
+from letout.scrapers.weather import fetch_weather
 
 
 def reply(first, last):

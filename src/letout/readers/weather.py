@@ -1,4 +1,4 @@
-"""Observed weather by hour or day, from a plain table or a NOAA file."""
+"""Observed weather by hour or day, from a plain table, a NOAA file or a saved Open-Meteo reply."""
 
 import re
 from dataclasses import replace
@@ -14,6 +14,7 @@ from letout.readers.headers import key, keys
 from letout.readers.noaa import NOAA_NAMES, noaa_days, without_traces
 from letout.readers.numbers import read_numbers
 from letout.readers.offsets import in_utc, zoned
+from letout.readers.open_meteo import read_saved_reply
 from letout.readers.raw import read_bytes
 from letout.readers.tables import Table, read_table, table_from_frame
 from letout.readers.times import SlotEnds, read_times
@@ -23,6 +24,7 @@ from letout.readers.units import MEASURES, Unit
 _MISSING_CODES = (-9999, -999.9, -999, -99.9, -99, 99.99, 999.9, 9999.9, 999, 9999)
 # Open-Meteo's downloads give their offset above the header, and it is 0 unless another was asked for.
 _STATED_OFFSET = re.compile(rb"utc_offset_seconds\W+timezone.*\n(?:[^,;\n]*[,;]){3}(-?\d{1,5})[,;]")
+_JSON = re.compile(rb"(?:\xef\xbb\xbf)?[\s\[]*\{")
 _COLUMNS = {
     name + suffix: (measure, unit)
     for measure, about in MEASURES.items()
@@ -34,6 +36,8 @@ _COLUMNS = {
 def read_weather(source: Path | str | bytes, zone: ZoneInfo, day_first: bool | None = None) -> pd.DataFrame:
     """WEATHER_COLUMNS in order of time, in our units."""
     data, name = (source, None) if isinstance(source, bytes) else (read_bytes(Path(source)), str(source))
+    if _JSON.match(data):
+        return read_saved_reply(data, name or "weather", zone)
     stated = _STATED_OFFSET.search(data[:500])
     table = read_table(data, (*TIME_NAMES, *_COLUMNS, *NOAA_NAMES), name)
     return _weather(table, zone, day_first, float(stated[1]) if stated else np.nan)

@@ -3,16 +3,14 @@
 import os
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Any
 from zoneinfo import ZoneInfo
 
-import numpy as np
 import pandas as pd
 
 from letout.core.errors import InputError, SourceError
-from letout.core.series import DAY, HOUR, WEATHER_COLUMNS, WEATHER_MEASURES
+from letout.core.series import DAY, HOUR, WEATHER_COLUMNS
 from letout.core.settings import Site
-from letout.readers.records import MISSHAPEN
+from letout.readers.open_meteo import VARIABLES, read_hours, whole_days
 from letout.scrapers.documents import parsed_json, with_query
 from letout.scrapers.web import Client
 
@@ -22,19 +20,6 @@ HOSTS = {"forecast": "api.open-meteo.com", "archive": "archive-api.open-meteo.co
 PAST_DAYS, FORECAST_DAYS = 7, 16
 ARCHIVE_BEGINS = date(1940, 1, 1)
 LONGEST_REQUEST = timedelta(days=1826)
-
-# Open-Meteo's variable, our column, and that column's unit in the base units below.
-VARIABLES = {
-    "temperature_2m": ("temp_c", 1),
-    "precipitation": ("precipitation_mm", 1),
-    "snowfall": ("snowfall_cm", 10),
-    "snow_depth": ("snow_depth_cm", 10),
-    "wind_speed_10m": ("wind_speed_ms", 1),
-}
-SUMS = ["precipitation_mm", "snowfall_cm"]
-# Lengths in mm, and speeds in m/s.
-FACTORS = {"°C": 1, "mm": 1, "cm": 10, "m": 1000, "inch": 25.4, "ft": 304.8}
-FACTORS |= {"m/s": 1, "km/h": 1 / 3.6, "mp/h": 0.44704, "mph": 0.44704, "kn": 0.514444}
 
 
 def fetch_weather(
@@ -59,35 +44,7 @@ def fetch_weather(
     table = pd.concat([*older, recent]).groupby("time", as_index=False).last()
     table["time"] = table["time"].dt.tz_convert(zone)
     table["issued"] = pd.Series(issued, table.index).where(table["time"] >= datetime.combine(issued, time(), zone))
-    return _whole_days(table)[list(WEATHER_COLUMNS)].reset_index(drop=True)
-
-
-def read_hours(reply: dict[str, Any]) -> pd.DataFrame:
-    """A reply's hours in our units, by their start in UTC."""
-    try:
-        hourly, units = reply["hourly"], reply["hourly_units"]
-        times = pd.to_datetime([*map(str, hourly["time"])], format="ISO8601", utc=True)
-        table = pd.DataFrame(np.nan, times - timedelta(seconds=reply.get("utc_offset_seconds", 0)), WEATHER_MEASURES)
-        for variable, (column, size) in VARIABLES.items():
-            if variable in hourly and not np.isnan(values := np.array(hourly[variable], float)).all():
-                table[column] = pd.Series(_in_base_units(values, units[variable]) / size, table.index)
-        # A sum is listed at the end of its hour.
-        table = table.drop(columns=SUMS).join(table[SUMS].shift(-1, HOUR).dropna(how="all"), how="outer")
-        if times.hasnans or np.isinf(table).any(axis=None):
-            raise ValueError
-    except MISSHAPEN:
-        raise SourceError("the reply does not hold hourly weather in known units") from None
-    return table.dropna(how="all").assign(hours=1.0).rename_axis("time").reset_index()
-
-
-def _in_base_units(values: np.ndarray, unit: str) -> np.ndarray:
-    return (values - 32) / 1.8 if unit == "°F" else values * FACTORS[unit]
-
-
-def _whole_days(table: pd.DataFrame) -> pd.DataFrame:
-    """Without a local day of which only some hours came: its total would pass for the day's."""
-    days = table["time"].dt.tz_localize(None).dt.normalize()
-    return table[days.map(days.value_counts()) >= 23]
+    return whole_days(table)[list(WEATHER_COLUMNS)].reset_index(drop=True)
 
 
 def _spans(since: date, until: date) -> Iterator[tuple[date, date]]:
