@@ -1,5 +1,3 @@
-"""letout count"""
-
 from pathlib import Path
 from typing import Annotated
 

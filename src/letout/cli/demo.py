@@ -1,5 +1,3 @@
-"""letout demo"""
-
 import shlex
 from typing import Annotated
 

@@ -1,5 +1,3 @@
-"""letout events"""
-
 import json
 import sys
 from dataclasses import asdict

@@ -1,5 +1,3 @@
-"""`letout extract`."""
-
 import json
 import sys
 from pathlib import Path

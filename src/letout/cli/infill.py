@@ -1,5 +1,3 @@
-"""letout infill"""
-
 from pathlib import Path
 from typing import Annotated
 

@@ -1,5 +1,3 @@
-"""letout patterns"""
-
 from pathlib import Path
 from typing import Annotated, Literal
 

@@ -1,5 +1,3 @@
-"""letout run"""
-
 from typing import TYPE_CHECKING
 
 from letout.cli import options

@@ -1,5 +1,3 @@
-"""letout schedule"""
-
 from contextlib import suppress
 from enum import StrEnum
 from typing import Annotated

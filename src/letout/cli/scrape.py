@@ -1,5 +1,3 @@
-"""letout scrape"""
-
 import json
 from typing import Annotated
 
