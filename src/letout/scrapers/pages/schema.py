@@ -53,17 +53,16 @@ def _marked(item: Item, document: Document, zone: ZoneInfo, today: date) -> Mark
     is_midnight = written.time() == time() and (local_time(written, zone).time() == time() or ends_with_a_day)
     if has_time and not is_midnight:
         event = Event(title, local_time(written, zone))
-        finish = (
-            (local_time(end[0], zone) if end[1] else blank_event("", event.start.date(), zone, end[0].date()).end)
-            if end
-            else None
-        )
-        event = replace(event, end=finish if finish and finish > event.start else None)
+        if end:
+            last, is_timed = end
+            finish = local_time(last, zone) if is_timed else blank_event("", event.start.date(), zone, last.date()).end
+            event = replace(event, end=finish if finish and finish > event.start else None)
     else:
         event = blank_event(title, written.date(), zone, end[0].date() if end else None)
-    opens = (
-        local_time(doors[0], zone) if doors and doors[1] else _time_on(event.start, _words(item.get("doortime")), zone)
-    )
+    if doors and doors[1]:
+        opens: datetime | None = local_time(doors[0], zone)
+    else:
+        opens = _time_on(event.start, _words(item.get("doortime")), zone)
     if opens and not event.has_time:
         event = replace(event, start=opens, has_time=True)
 
