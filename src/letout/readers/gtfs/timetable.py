@@ -13,6 +13,7 @@ from letout.core.errors import InputError
 from letout.readers.gtfs.feed import WEEKDAYS, Feed
 
 DAY_SECONDS = 86_400
+MOST_NAMED = 20
 MAX_CALLS = 1_000_000
 
 
@@ -204,6 +205,6 @@ def _written(number: float) -> str:
     return f"{digits[:4]}-{digits[4:6]}-{digits[6:]}"
 
 
-def _some(names: Iterable[str], most: int = 20) -> str:
+def _some(names: Iterable[str]) -> str:
     names = list(names)
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+    return ", ".join(names[:MOST_NAMED]) + (f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else "")
