@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from letout.core import words
 from letout.core.errors import InputError, LetoutError, SourceError
 from letout.core.settings import Settings, Site
 from letout.core.settings.sources import CalendarSource
@@ -79,6 +80,10 @@ def _read(
 
         timeline = fetch_posts(feed.source, zone, client, newest_post(ledger, feed.key))
         record_posts(ledger, feed.key, timeline.posts, fingerprint)
+        if timeline.partial:
+            # Not raised: a second try would start from the posts just recorded, and hide the gap.
+            pages = words.counted(feed.source.max_pages, "page")
+            note_failure(ledger, feed.key, f"its new posts fill over {pages}, so some were skipped. Raise max_pages")
     else:
         from letout.scrapers.weather import fetch_weather
 
