@@ -7,6 +7,7 @@ from support.server import Answer, serving
 
 from letout.api.catalogue import entry_record, events, source_troubles
 from letout.api.nightly import Runner, scrape_sources
+from letout.api.project import load
 from letout.core.clock import iso, local_time
 from letout.core.errors import InputError
 from letout.scrapers.web import Client, Limits
@@ -117,6 +118,14 @@ def test_when_a_source_was_never_fetched_then_that_is_said(tmp_path):
     assert "hunter2" not in problem
 
 
+def test_when_a_forecast_lacks_a_calendar_that_was_never_fetched_then_the_command_says_so(tmp_path, letout):
+    with serving({}) as server:
+        venue(tmp_path, calendars=[server.url("/hall.ics")])
+        done = letout("forecast", "--as-of", MON, "--days", 1)
+    assert (done.returncode, server.requests) == (0, [])
+    assert "`letout run` fetches it" in done.stderr
+
+
 def test_when_the_users_file_is_first_read_then_its_events_were_always_known(own):
     assert len(listed(own[0], "2020-01-01")) == 3
 
@@ -215,3 +224,23 @@ def test_when_events_is_run_with_json_then_it_prints_only_records_and_exports_to
     assert done.returncode == 0, done.stderr
     assert [json.loads(line)["title"] for line in done.stdout.splitlines()] == ["Paper Lanterns", "Harbour Quiz"]
     assert (tmp_path / "out" / "events.ics").read_text().count("BEGIN:VEVENT") == 2
+
+
+def test_when_new_posts_outrun_max_pages_then_the_gap_is_reported_for_that_run(tmp_path):
+    def page(day, **headers):
+        post = {"id": day, "created_at": f"2025-06-{day}T12:00Z", "content": "Hello", "account": {"acct": "hall"}}
+        return Answer([post], headers=headers)
+
+    path = "/api/v1/timelines/tag/hall"
+    with serving({path: page("07")}) as server:
+        venue(tmp_path)
+        config = tmp_path / "letout.toml"
+        config.write_text(config.read_text() + f'posts = [{{ url = "{server.url(path)}", max_pages = 1 }}]')
+        project = load(config, tmp_path / "store")
+        scrape(project, MON)
+        server.routes[path] = page("09", Link=f'<{path}?max_id=09>; rel="next"')
+        scrape(project, TUE)
+        (problem,) = source_troubles(project, TUE)
+        scrape(project, WED)
+    assert "Raise max_pages" in problem
+    assert source_troubles(project, WED) == []

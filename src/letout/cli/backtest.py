@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from letout.cli.failures import Failures
+from letout.cli.failures import Failures, tell_of_stale_sources
 from letout.cli.options import CONFIG, OUT, STORE, AsOf, Config, CountsDelay, FirstDay, LastDay, Out, Sites, StorePath
 
 
@@ -28,9 +28,9 @@ def backtest(
     from letout.api.project import load
     from letout.core import words
 
-    failures = Failures()
+    project, failures = load(config, store, site), Failures()
     result = backtesting.backtest(
-        load(config, store, site),
+        project,
         first_day,
         last_day,
         origin=origin,
@@ -51,5 +51,6 @@ def backtest(
                 )
         for note in scores["notes"]:
             print(f"  Note: {note}")
+    tell_of_stale_sources(project, as_of)
     print(words.wrote(written))
     failures.exit_if_any()

@@ -1,4 +1,4 @@
-from letout.cli.failures import Failures
+from letout.cli.failures import Failures, tell_of_stale_sources
 from letout.cli.options import CONFIG, OUT, STORE, AsOf, Config, FirstDay, LastDay, Out, Sites, StorePath
 
 PRINTED, PRINTED_CAUSES = 5, 4
@@ -19,8 +19,8 @@ def explain(
     from letout.core import words
     from letout.report.explanation import wording
 
-    failures = Failures()
-    explanations = explaining.explain(load(config, store, site), first_day, last_day, as_of, failures)
+    project, failures = load(config, store, site), Failures()
+    explanations = explaining.explain(project, first_day, last_day, as_of, failures)
     written = explaining.write_explanations(explanations, out)
     for found in explanations:
         print(f"{found.site.name}: {wording.tally(found.hotspots)}")
@@ -35,5 +35,6 @@ def explain(
             print(f"  {wording.over_capacity(found.over_capacity)}")
         for note in found.notes:
             print(f"  Note: {note}")
+    tell_of_stale_sources(project, as_of)
     print(words.wrote(written))
     failures.exit_if_any()

@@ -9,6 +9,7 @@ from typer import Exit
 from letout.core.words import printable
 
 if TYPE_CHECKING:
+    from letout.api.project import Project
     from letout.core.errors import LetoutError
     from letout.core.settings import Site
 
@@ -25,6 +26,13 @@ def exit_if_problems(problems: Sequence[str]) -> None:
         complain(printable(problem))
     if problems:
         raise Exit(PARTLY_DONE)
+
+
+def tell_of_stale_sources(project: "Project", as_of: str | None) -> None:
+    from letout.api.catalogue import source_troubles
+
+    for trouble in source_troubles(project, as_of):
+        complain(printable(trouble))
 
 
 class Failures:

@@ -1,4 +1,4 @@
-from letout.cli.failures import Failures
+from letout.cli.failures import Failures, tell_of_stale_sources
 from letout.cli.options import CONFIG, OUT, STORE, AsOf, Config, Days, Out, Sites, StorePath
 
 
@@ -15,8 +15,8 @@ def forecast(
     from letout.api.project import load
     from letout.core import words
 
-    failures = Failures()
-    forecasts = forecasting.forecast(load(config, store, site), as_of, days, failures)
+    project, failures = load(config, store, site), Failures()
+    forecasts = forecasting.forecast(project, as_of, days, failures)
     written = forecasting.write_forecasts(forecasts, out)
     for found in forecasts:
         print(f"{found.site.name}: {words.counted(len(found.impacts), 'event')} in {words.counted(days, 'day')}")
@@ -30,5 +30,6 @@ def forecast(
             )
         for note in found.notes:
             print(f"  Note: {note}")
+    tell_of_stale_sources(project, as_of)
     print(words.wrote(written))
     failures.exit_if_any()

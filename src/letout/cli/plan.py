@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from letout.cli.failures import Failures, complain
+from letout.cli.failures import Failures, tell_of_stale_sources
 from letout.cli.options import CONFIG, OUT, STORE, AsOf, Config, Days, Sites, StorePath
 from letout.core import words
 from letout.core.errors import InputError
@@ -37,7 +37,6 @@ def plan(
 ) -> None:
     """Plan extra departures or cabs, for the real calendar or for a what-if."""
     from letout.api import planning
-    from letout.api.catalogue import source_troubles
     from letout.api.project import load
     from letout.api.what_if import what_if, write_what_if
 
@@ -61,8 +60,7 @@ def plan(
         plans = planning.plan(project, as_of, days, failures)
         written = planning.write_plans(plans, out or OUT)
         _show(plans, plans)
-    for trouble in source_troubles(project, as_of):
-        complain(trouble)
+    tell_of_stale_sources(project, as_of)
     print(words.wrote(written))
     failures.exit_if_any()
 
