@@ -90,3 +90,13 @@ def test_when_a_real_feed_is_exported_then_it_gains_just_the_extra_trips(
     assert zipfile.ZipFile(exported).read("shapes.txt") == zipfile.ZipFile(source).read("shapes.txt")
     # The subway runs all night, and Caltrain does not.
     assert bool(plan.events[0].late_finishes) == name.startswith("caltrain")
+
+
+@pytest.mark.parametrize("cell", ["often", "trip_id"])
+def test_when_a_feeds_cell_ends_in_a_nul_then_its_trip_is_still_copied(tmp_path, cell):
+    source = write_feed(tmp_path / "feed.zip", trips=TABLES["trips.txt"].replace(cell, f"{cell}\0"))
+    service = {"gtfs": source, "stops": "Q", "vehicle_load": 100, "routes": {"route": 7, "direction": 0, "share": 1}}
+    plan = plan_service(forecast_of(show(start="2025-06-12T20:00"), service=service))
+    line = ("Q", "7", "0", [date(2025, 6, 12)])
+    assert extra_times(plan)
+    assert calls(write_plans([plan], tmp_path / "out")[2], *line) == sorted(calls(source, *line) + extra_times(plan))

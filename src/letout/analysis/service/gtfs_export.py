@@ -69,7 +69,9 @@ def _extra_rows(source: Path, files: dict[str, Member], departures: Sequence[Dep
 
 def _lines(member: Member) -> Iterator[str]:
     with member.open("rb") as file:
-        yield from io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape")
+        for line in io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape"):
+            # pandas, which read the ids, ends a cell at a NUL.
+            yield re.sub(r'\x00[^,"\n]*', "", line) if "\0" in line else line
 
 
 def _header(member: Member | None) -> list[str]:
