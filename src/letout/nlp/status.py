@@ -24,6 +24,15 @@ _STATUS_WORDS: dict[Status, str] = {
     ),
     "sold_out": r"sold[- ]?out|sells out|fully booked|no tickets (?:left|remain)",
 }
+# In the other languages that dates are read in. Their denials are not understood, so only a lone mark counts.
+_MARKS: dict[Status, str] = {
+    "cancelled": "abgesagt|entfällt|fällt aus|annulée?|cancelad[oa]|annullat[oa]|geannuleerd|afgelast",
+    "postponed": "verschoben|reportée?|aplazad[oa]|adiad[oa]|rinviat[oa]|uitgesteld",
+    "sold_out": "ausverkauft|agotad[oa]s?|esgotad[oa]s?|esaurit[oi]|uitverkocht",
+}
+_STATUS_WORDS |= {
+    status: rf"{_STATUS_WORDS[status]}|(?<!\w )(?:{marks})(?= *(?:[-–—:|!*+)\]]|$))" for status, marks in _MARKS.items()
+}
 _CUE_WORDS: dict[Cue, str] = {
     "sold_out": _STATUS_WORDS["sold_out"],
     "show_added": (
@@ -41,7 +50,7 @@ _CUES = {cue: re.compile(rf"\b(?:{words})\b", re.I) for cue, words in _CUE_WORDS
 # Most text holds none of these, and a plain search for them is many times quicker than the patterns.
 _HINT = re.compile(
     r"cancel|off\b|scrapped|ahead|place|happening|postpon|ppd|rained|schedul|relocated|mov[ei]|pushed|put |brought"
-    r"|bumped|delayed|new [dstv]|change|now [sbkt]|pull|sold|sells|booked|no [tc]|add|free"
+    r"|bumped|delayed|new [dstv]|change|now [sbkt]|pull|sold|sells|booked|no [tc]|add|free|" + "|".join(_MARKS.values())
 )
 
 # Denied, feared, conditional or all but true.
