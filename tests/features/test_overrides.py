@@ -83,6 +83,12 @@ def test_when_a_row_names_several_events_or_none_then_it_changes_nothing_and_say
     assert said in problem
 
 
+def test_when_a_row_gives_a_part_of_a_title_then_it_needs_the_date(corrected):
+    found, (problem,) = corrected("event,date,status\nHorns,2025-06-17,cancelled\nBrass,,cancelled\n")
+    assert [event["title"] for event in found if event["status"] == "cancelled"] == ["Horns on the Quay"]
+    assert "row 3" in problem
+
+
 def test_when_a_merge_and_a_split_are_forced_then_they_outrank_the_text(corrected):
     def on(found, day):
         return [len(event["listings"]) for event in found if event["start"].startswith(day)]

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from pydantic import TypeAdapter
 
@@ -74,7 +74,10 @@ class Overrides:
             if (where := self._rows.get(override)) is None:
                 continue
             if not targets:
-                found.append(f'{where}: no event is called "{override.event}". Use an id from `letout events`')
+                found.append(
+                    f'{where}: no event is called "{override.event}". '
+                    "Give its whole title, a part of it with its date, or an id from `letout events`"
+                )
             elif len(targets) > 1 and not (override.split or rule.partners):
                 found.append(f'{where}: {len(targets)} events are called "{override.event}". Give its date or its id')
             elif override.merge_with and not rule.partners:
@@ -94,7 +97,10 @@ class _Names:
 
     def __init__(self, events: Sequence[Event]) -> None:
         self._events: dict[tuple[str, ...], list[Event]] = defaultdict(list)
+        self._on_day: dict[date, list[Event]] = defaultdict(list)
         for event in events:
+            for day in {event.start.date(), service_day(event.start, event.has_time)}:
+                self._on_day[day].append(event)
             for name in (event.title, *listing_ids(event)):
                 self._events[title_words(name)].append(event)
 
@@ -104,11 +110,19 @@ class _Names:
 
     def named_by(self, override: Override) -> list[Event]:
         """A row copied from the calendar has no date apart: its start then tells which show it means."""
-        events = self.find(override.event, override.listed)
+        events = self.find(override.event, override.listed) or self._holding(override.event, override.listed)
         for hint in (override.start, When(override.start.day)) if override.start and override.start.day else ():
             if len(_ids(events)) > 1 and (fitting := [event for event in events if _is_at(event, hint)]):
                 return fitting
         return events
+
+    def _holding(self, part: str, listed: When | None) -> list[Event]:
+        """A part of a title counts only with a day: alone, it could catch a show that is listed later."""
+        if listed is None or listed.day is None:
+            return []
+        wanted = set(title_words(part))
+        on_day = self._on_day.get(listed.day, [])
+        return [event for event in on_day if _is_at(event, listed) and wanted <= set(title_words(event.title))]
 
 
 def _is_at(event: Event, when: When) -> bool:
