@@ -1,4 +1,5 @@
 import json
+from importlib.metadata import version
 
 import pandas as pd
 import pytest
@@ -84,3 +85,40 @@ def test_real_event_nights_beat_the_best_peer(real_data, tmp_path, site, first, 
     scores = api.backtest(api.load(real_data / "sites" / site / "letout.toml", tmp_path), first, last).scores[site]
     assert scores["events"]["mae"] < best_peer
     assert 0.75 <= scores["all"]["coverage80"] <= 0.85
+
+
+def of_frames(**settings):
+    return api.from_frames(example("counts"), example("events"), timezone="America/New_York", **settings)
+
+
+def test_a_what_if_can_cancel_an_event_from_a_frame():
+    project = of_frames()
+    first, *others = api.impact_table(api.forecast(project, ORIGIN))["event_id"]
+    assert api.impact_table(api.what_if(project, ORIGIN, cancel=[first]).forecasts)["event_id"].tolist() == others
+
+
+def test_conditions_given_with_frames_are_causes(tmp_path):
+    (tmp_path / "closed.csv").write_text("start,label\n2025-06-03,Strike\n")
+    counts = example("counts")
+    counts.loc[counts["time"].str.startswith("2025-06-03"), "count"] //= 5
+    project = api.from_frames(counts, timezone="America/New_York", conditions=tmp_path / "closed.csv")
+    assert "Strike" in api.cause_table(api.explain(project, "2025-06-03", "2025-06-03"))["label"].tolist()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: api.check(of_frames()),
+        lambda: api.events(of_frames()),
+        lambda: api.run(of_frames()),
+        lambda: of_frames(overrides="overrides.csv"),
+        lambda: of_frames(weather="weather.csv"),
+    ],
+)
+def test_what_frames_cannot_do_is_refused_with_the_way_to_do_it(call):
+    with pytest.raises(api.InputError, match=r"in a letout\.toml"):
+        call()
+
+
+def test_the_command_tells_its_version(letout):
+    assert letout("--version").stdout == f"letout {version('letout')}\n"

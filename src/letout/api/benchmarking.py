@@ -8,7 +8,6 @@ from typing import Any
 
 import pandas as pd
 
-from letout.api.frames import FramesProject
 from letout.api.project import Project, load
 from letout.core.clock import local_time
 from letout.core.errors import InputError
@@ -145,10 +144,7 @@ def _chosen(kind: str, given: Sequence[str], known: list[Any]) -> list[Any]:
 
 
 def _material(project: Project, site: Site, as_of: Day, encoder: str | None) -> Material:
-    if isinstance(project, FramesProject):
-        raise InputError(
-            "a benchmark reads its sites from files: save the tables, name them in a letout.toml and load it"
-        )
+    project.require_files("a benchmark")
     settings = project.settings
     if encoder:
         settings = settings.model_copy(update={"text": settings.text.model_copy(update={"encoder": encoder})})

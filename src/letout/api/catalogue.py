@@ -55,6 +55,7 @@ def events(
     last_day: str | date | None = None,
 ) -> EventList:
     """Each site's events as they stood at a moment, past and cancelled ones too. Nothing is fetched."""
+    project.require_files("the catalogue")
     now = local_time(as_of, project.settings.zone)
     first = local_time(first_day, project.settings.zone).date() if first_day else date.min
     last = local_time(last_day, project.settings.zone).date() if last_day else date.max

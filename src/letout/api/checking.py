@@ -48,6 +48,7 @@ class InputCheck:
 
 def check(project: Project, as_of: str | date | None = None) -> list[InputCheck]:
     """Read every input, remote ones too, going on past bad ones. The catalogue is left as it is."""
+    project.require_files("a check")
     now, client = local_time(as_of, project.settings.zone), Client()
     return [found for site in tracked(project.sites, "Checking") for found in _SiteCheck(project, site, now, client)]
 

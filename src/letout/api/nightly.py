@@ -74,6 +74,7 @@ def run(
     project: Project, as_of: str | date | None = None, out: str | Path = "out", runner: Runner | None = None
 ) -> Night:
     """Do the whole night's work and write its files to `out`. It raises only if no site could be forecast."""
+    project.require_files("a run")
     runner = runner or Runner()
     with only_run(project.store):
         now = local_time(as_of, project.settings.zone)

@@ -11,7 +11,6 @@ from letout.core.errors import InputError
 from letout.core.records import Event
 from letout.core.settings import Site
 from letout.core.settings.places import ZoneFile
-from letout.features.loading import load_catalogue
 from letout.readers.polygons import read_zones
 from letout.readers.trips.counting import site_layout
 from letout.readers.trips.files import trip_files
@@ -103,4 +102,4 @@ def write_patterns(found: Patterns, out: str | Path) -> list[Path]:
 
 def _events(project: Project, site: Site) -> Sequence[Event]:
     now = local_time(None, project.settings.zone)
-    return load_catalogue(project.settings, site, project.store, now).events_at(now)
+    return project.events_at(site, now)

@@ -8,9 +8,10 @@ from math import cos, hypot, inf, radians
 from pathlib import Path
 
 from letout.core.errors import InputError, LetoutError
+from letout.core.records import Event
 from letout.core.settings import Settings, Site, load_settings
 from letout.features.known import History
-from letout.features.loading import load_history
+from letout.features.loading import load_catalogue, load_history
 from letout.store.root import Store
 
 
@@ -25,6 +26,12 @@ class Project:
 
     def own_history(self, site: Site, now: datetime) -> History:
         return load_history(self.settings, site, self.store, now)
+
+    def events_at(self, site: Site, now: datetime) -> Sequence[Event]:
+        return load_catalogue(self.settings, site, self.store, now).events_at(now)
+
+    def require_files(self, job: str) -> None:
+        """For a job that a project of DataFrames cannot do."""
 
     def other_histories(self, site: Site, now: datetime) -> Iterator[History]:
         """Those in the same unit first, then the nearest. A site that cannot be read has nothing to lend."""

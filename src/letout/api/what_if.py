@@ -20,7 +20,6 @@ from letout.core.errors import InputError
 from letout.core.records import Event
 from letout.core.settings import Site
 from letout.features.known import Calendar, Known
-from letout.features.loading import load_catalogue
 from letout.forecasting.results import Forecast
 from letout.nlp.understand import Understander
 from letout.report.briefing import Briefing, outlook, render_briefing
@@ -145,7 +144,7 @@ def _coming(project: Project, now: datetime) -> list[Event]:
     events = {
         event.event_id: event
         for site in project.sites
-        for event in load_catalogue(project.settings, site, project.store, now).events_at(now)
+        for event in project.events_at(site, now)
         if service_day(event.end or event.start, event.has_time) >= service_day(now)
     }
     return sorted(events.values(), key=lambda event: event.start)
