@@ -60,7 +60,7 @@ class MLForecastPeer:
         nearby = Nearby.of(known, times)
         columns = {
             "minute": times.hour * 60 + times.minute,
-            "weekday": times.weekday,
+            "weekday": times.day_of_week,
             "day_of_year": times.dayofyear,
             "holiday": is_holiday(known, times).astype(int),
             "events_today": nearby.today,

@@ -41,6 +41,6 @@ class ProphetPeer:
 
 def _table(known: Known, times: pd.DatetimeIndex) -> pd.DataFrame:
     nearby = Nearby.of(known, times)
-    weekend = (times - pd.Timedelta(hours=4)).weekday >= 5
+    weekend = (times - pd.Timedelta(hours=4)).day_of_week >= 5
     columns = {"ds": times, "weekday": ~weekend, "weekend": weekend, "day_off": is_holiday(known, times).astype(int)}
     return pd.DataFrame(columns | {"events_today": nearby.today} | nearby.by_hour(times))

@@ -34,7 +34,9 @@ class DailyLagModel(PointModel):
         totals = known.counts.values.tz_localize(None)[pd.Timestamp(self.split.train_from) :]
         totals.index = totals.index.normalize()
         early = totals.iloc[:TREND_DAYS]
-        self._weekdays = early.groupby(early.index.weekday).mean().reindex(range(7)).fillna(totals.mean()).to_numpy()
+        self._weekdays = (
+            early.groupby(early.index.day_of_week).mean().reindex(range(7)).fillna(totals.mean()).to_numpy()
+        )
         self._scale = float(totals.std()) or 1.0
         departures = self._detrended(totals)
         lags = np.column_stack([departures.shift(back).fillna(0) for back in range(LAGS, 0, -1)])
@@ -51,10 +53,12 @@ class DailyLagModel(PointModel):
         recent = [0.0] * LAGS + self._detrended(grid.past).fillna(0).tolist()
         for day in grid.future.normalize():
             recent.append(float(self.departure(known, np.array([recent[-LAGS:]]), pd.DatetimeIndex([day]))[0]))
-        return grid.at(slots, np.array(recent[-len(grid.future) :]) * self._scale + self._weekdays[grid.future.weekday])
+        return grid.at(
+            slots, np.array(recent[-len(grid.future) :]) * self._scale + self._weekdays[grid.future.day_of_week]
+        )
 
     def _detrended(self, totals: pd.Series) -> pd.Series:
-        return (totals - self._weekdays[totals.index.weekday]) / self._scale
+        return (totals - self._weekdays[totals.index.day_of_week]) / self._scale
 
 
 class LagsRegression(DailyLagModel):

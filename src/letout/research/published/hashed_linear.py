@@ -82,7 +82,7 @@ def _categories(known: Known, times: pd.DatetimeIndex, step: pd.Timedelta) -> di
         "place": np.full(len(times), known.site.id, object),
         "slot": times.hour * 60 + times.minute,
         "hour": times.hour,
-        "weekday": times.weekday,
+        "weekday": times.day_of_week,
         "month": times.month,
         "holiday": is_holiday(known, times),
         "rain": np.digitize(weather["precipitation_mm"].fillna(0), [1, 10]),
