@@ -30,7 +30,7 @@ class PointModel(ABC):
         end, days = measured.index[-1] + known.counts.step, (measured.index[-1] - measured.index[0]).days
         errors = [np.zeros(1)]
         for back in range(1, min(DAILY_TRIAL_DAYS if known.counts.daily else TRIAL_DAYS, days // 4) + 1):
-            actual = measured[end - back * DAY : end - (back - 1) * DAY - pd.Timedelta(seconds=1)]
+            actual = measured[(measured.index >= end - back * DAY) & (measured.index < end - (back - 1) * DAY)]
             if len(actual):
                 origin = actual.index[0]
                 point = self.point(replace(known, origin=origin, counts=known.counts.before(origin)), actual.index)

@@ -61,7 +61,7 @@ class MLForecastPeer:
         columns = {
             "minute": times.hour * 60 + times.minute,
             "weekday": times.day_of_week,
-            "day_of_year": times.dayofyear,
+            "day_of_year": times.day_of_year,
             "holiday": is_holiday(known, times).astype(int),
             "events_today": nearby.today,
             "event_hours": np.nan_to_num(nearby.hours, nan=2 * HOURS_AFTER),
