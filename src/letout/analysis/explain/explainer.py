@@ -93,7 +93,7 @@ def _notes(view: Hindsight, period: slice, slots: int) -> Iterator[str]:
         yield (
             f"The counter seems to have stopped for {words.span(stopped * step)}, first on "
             f"{words.day(view.slots[period][view.stopped[period]][0], year=True)}, and that time is left out. "
-            "If the place was closed, say so in `conditions`."
+            "If the place was closed, say so in its conditions file."
         )
     if left_out:
         yield f"Conditions leave out {words.span(left_out * step)}."
