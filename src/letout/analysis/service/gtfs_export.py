@@ -14,7 +14,7 @@ from typing import IO
 from letout.analysis.service.results import Departure
 from letout.core.clock import service_day
 from letout.readers.gtfs import day_start, read_feed
-from letout.readers.gtfs.files import Member, feed_files
+from letout.readers.gtfs.files import Member, cell_text, feed_files
 from letout.store.files import replacing
 
 Row = dict[str, str]
@@ -69,14 +69,12 @@ def _extra_rows(source: Path, files: dict[str, Member], departures: Sequence[Dep
 
 def _lines(member: Member) -> Iterator[str]:
     with member.open("rb") as file:
-        for line in io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape"):
-            # pandas, which read the ids, ends a cell at a NUL.
-            yield re.sub(r'\x00[^,"\n]*', "", line) if "\0" in line else line
+        yield from io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape")
 
 
 def _header(member: Member | None) -> list[str]:
     rows = csv.reader(filter(str.strip, _lines(member)) if member else ())
-    return [name.strip().lower() for name in next(rows, [])]
+    return [cell_text(name).lower() for name in next(rows, [])]
 
 
 def _of_trips(member: Member, trip_ids: set[str]) -> dict[str, list[Row]]:
@@ -84,7 +82,7 @@ def _of_trips(member: Member, trip_ids: set[str]) -> dict[str, list[Row]]:
     # Parsing only the lines that hold an id is several times quicker on a large feed.
     holds_id = re.compile("|".join(re.escape(trip_id.split('"')[0]) for trip_id in trip_ids)).search
     for cells in csv.reader(filter(holds_id, _lines(member)), skipinitialspace=True):
-        row = dict(zip(header, map(str.strip, cells), strict=False))
+        row = dict(zip(header, map(cell_text, cells), strict=False))
         if row.get("trip_id") in trip_ids:
             found[row["trip_id"]].append(row)
     return found

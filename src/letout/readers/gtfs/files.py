@@ -71,7 +71,7 @@ class Table:
                 for rows in pd.read_csv(
                     file,
                     dtype=object,
-                    usecols=lambda column: column.strip().lower() in wanted,
+                    usecols=lambda column: cell_text(column).lower() in wanted,
                     chunksize=ROWS_AT_ONCE,
                     index_col=False,
                     na_filter=False,
@@ -79,7 +79,7 @@ class Table:
                     encoding="utf-8-sig",
                     encoding_errors="replace",
                 ):
-                    for name, column in {column.strip().lower(): column for column in rows}.items():
+                    for name, column in {cell_text(column).lower(): column for column in rows}.items():
                         parts[name].append(_stripped(rows[column]))
         except pd.errors.EmptyDataError:
             return None
@@ -118,7 +118,12 @@ class Table:
         return parsed
 
 
+def cell_text(cell: str) -> str:
+    """A cell ends at a NUL, as pandas 2 has it."""
+    return cell.partition("\0")[0].strip()
+
+
 def _stripped(cells: pd.Series) -> pd.Categorical:
     rows, distinct = pd.factorize(cells)
-    codes, values = pd.factorize(pd.Series([*map(str.strip, distinct), ""], dtype=object))
+    codes, values = pd.factorize(pd.Series([*map(cell_text, distinct), ""], dtype=object))
     return pd.Categorical.from_codes(codes[rows], values)
