@@ -7,11 +7,11 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def tracked(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
+def tracked(items: Iterable[T], description: str) -> Iterable[T]:
     if not sys.stderr.isatty():
         return items
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import track
 
-    return track(items, escape(description), total=total, console=Console(stderr=True), transient=True)
+    return track(items, escape(description), console=Console(stderr=True), transient=True)

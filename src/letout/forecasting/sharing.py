@@ -28,7 +28,7 @@ def posterior(draws: Draws, excess: np.ndarray, sigma: np.ndarray, chains: int) 
     for sweep in range(SWEEPS):
         # Early sweeps are tempered, so that events can trade places before the likelihood pins them.
         heat = np.where(overlapping, 0.3 ** max(SWEEPS - 3 - sweep, 0), 1)
-        for event in np.flatnonzero(precision[places].any(axis=1) & (overlapping | (sweep == 0))):
+        for event in np.flatnonzero(precision[places].any(axis=1) & (overlapping | (sweep == 0))).tolist():
             cells, curves = places[event], draws.curves[event]
             weights = (heat[event] * precision[cells]).astype(np.float32)
             own = left[:, cells] + curves[chosen[event]]
