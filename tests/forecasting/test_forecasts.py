@@ -1,3 +1,4 @@
+import re
 import zlib
 from dataclasses import replace
 from datetime import timedelta
@@ -147,3 +148,24 @@ def test_a_damaged_model_is_refused(data):
 def test_too_little_history_says_how_much_is_needed(known):
     with pytest.raises(InputError, match=r"only 5 days .* needs 14"):
         forecast_from(with_counts(known, known.counts.values.iloc[-5 * 48 :]))
+
+
+@pytest.mark.parametrize("scale", [1, 0.37])
+def test_a_station_that_shuts_at_night_infers_only_real_events(city, known, scale):
+    values = known.counts.values
+    shut = with_counts(known, scale * values.mask(values.index.hour.isin(range(2, 7)), 0))
+    forecast = forecast_from(with_events(shut, lambda event: event if event.start > known.origin else None))
+    held = (city.truth[known.site.id].events["start"] < known.origin).sum()
+    assert int(re.search(r"(\d+) event nights", forecast.notes[0])[1]) <= held
+    assert forecast.table["q90"].between_time("02:30", "06:00").max() < 0.1 * forecast.table["mean"].mean()
+
+
+def test_an_event_at_the_end_keeps_its_whole_crowd(city, known, model):
+    whole = largest(model.forecast(known))
+    history = with_counts(city.history(), city.truth[known.site.id].slots["count"])
+    day_before = history.known_at(whole.event.start - timedelta(hours=23))
+    cut, uncut = (
+        next(impact for impact in model.forecast(day_before, days).impacts if impact.event == whole.event)
+        for days in (1, 2)
+    )
+    assert cut.extra.middle == pytest.approx(uncut.extra.middle, rel=0.02)

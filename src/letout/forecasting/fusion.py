@@ -8,7 +8,7 @@ from letout.core.records import CUES
 from letout.features.traits import Traits
 from letout.forecasting.additive import Reading
 from letout.forecasting.crowds import Draws
-from letout.forecasting.departures import departures
+from letout.forecasting.lags import lags
 from letout.forecasting.likeness import WAYS
 from letout.forecasting.measuring import MISFIT
 from letout.forecasting.shapes import TICKS_PER_HOUR
@@ -69,7 +69,7 @@ def fuse(reading: Reading, days: np.ndarray, gap: int, draws: Draws | None, axes
         "days_from_holiday": np.nan_to_num(calendar.from_holiday[days, None], nan=9),
         "weather_factor": factor,
         "habitual": habitual / background.habits.levels[last, 2:3],
-        **departures(background, days, last),
+        **lags(background, days, last),
     }
     columns = {name: np.broadcast_to(values, shape).ravel() for name, values in by_day.items()}
     base, noise = (habitual * factor).ravel(), background.model.noise

@@ -31,12 +31,17 @@ class Noise:
 
     @classmethod
     def fit(cls, counts: np.ndarray, expected: np.ndarray) -> "Noise":
-        floor = max(0.03 * float(expected.mean()), 0.3 if (counts % 1 == 0).all() else 1e-6)
+        whole = (counts % 1 == 0).mean() > 0.99
+        floor = max(0.03 * float(expected.mean()), 0.3 if whole else 1e-6)
+        # The hours when a station is shut have no noise at all, and would decide the fit.
+        shut = (counts == 0) & (expected < floor)
+        if 0.05 < shut.mean() < 1:
+            counts, expected = counts[~shut], expected[~shut]
         bins = np.array_split(np.argsort(expected), int(np.clip(len(counts) // 50, 1, 12)))
         level = np.array([max(expected[rows].mean(), floor) for rows in bins])
         # The 80% point of the errors is blind to spikes, and unlike their median is not zero on sparse counts.
         variance = np.array([(np.quantile(abs(counts - expected)[rows], 0.8) / 1.28) ** 2 for rows in bins])
-        variance = np.maximum(variance, (0.01 * level) ** 2)
+        variance = np.maximum(variance, 0.2 * whole * level + (0.01 * level) ** 2)
         (counting, relative), _ = nnls(np.column_stack([level, level**2]) / variance[:, None], np.ones(len(bins)))
         return cls(float(counting), float(relative), floor)
 

@@ -1,6 +1,6 @@
 """What a forecast holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 import numpy as np
@@ -33,7 +33,7 @@ class Impact:
 
     event: Event
     slots: slice  # of the forecast's slots
-    paths: np.ndarray  # its extra demand: a row for each of the forecast's paths, a column for each of `slots`
+    paths: np.ndarray = field(repr=False)  # its extra demand, by the forecast's path and by each of `slots`
     extra: Range  # in all
     peak: Range  # the site's whole demand in its busiest slot, once the event has begun
     letout: tuple[datetime, datetime, datetime] | None  # early, likely and late; None on a daily series
@@ -44,11 +44,11 @@ class Impact:
 class Forecast:
     """One site's coming days."""
 
-    site: Site
+    site: Site = field(repr=False)
     origin: pd.Timestamp
     step: pd.Timedelta
-    table: pd.DataFrame  # indexed by slot: mean, q10, q50, q90, habitual, weather, events
-    paths: np.ndarray  # the whole demand: a row for each equally likely future, a column for each slot
-    impacts: tuple[Impact, ...]
+    table: pd.DataFrame = field(repr=False)  # indexed by slot: mean, q10, q50, q90, habitual, weather, events
+    paths: np.ndarray = field(repr=False)  # the whole demand, by equally likely future and by slot
+    impacts: tuple[Impact, ...] = field(repr=False)
     counts_end: pd.Timestamp  # when the last measured slot ended
     notes: tuple[str, ...] = ()  # what a reader should know of how it was made

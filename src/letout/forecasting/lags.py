@@ -8,7 +8,7 @@ from letout.forecasting.habitual import decayed, smoothed
 WEEKS_BEFORE = 7 * np.arange(1, 8)
 
 
-def departures(background: Background, days: np.ndarray, last: np.ndarray) -> dict[str, np.ndarray]:
+def lags(background: Background, days: np.ndarray, last: np.ndarray) -> dict[str, np.ndarray]:
     """How demand has departed from habit: lately, fading with the age of the counts, and in earlier years."""
     expected, clear, calendar = background.expected, background.clear, background.record.days
     surprise = smoothed(clear * np.clip((background.without_crowds - expected) / background.sigma, -6, 12), 0.5)
