@@ -169,3 +169,10 @@ def test_an_event_at_the_end_keeps_its_whole_crowd(city, known, model):
         for days in (1, 2)
     )
     assert cut.extra.middle == pytest.approx(uncut.extra.middle, rel=0.02)
+
+
+def test_a_matinee_is_not_given_the_let_out_of_unlisted_evenings(known, model):
+    concert = largest(model.forecast(known)).event
+    matinee = replace(concert, start=concert.start.replace(hour=14), end=None)
+    (impact,) = forecast_from(with_events(known, lambda event: matinee if event == concert else None)).impacts
+    assert impact.letout[1] - matinee.start < timedelta(hours=4.5)

@@ -11,6 +11,7 @@ from letout.forecasting.shapes import USUAL_ARRIVAL, Windows
 LONGEST_BREAK_DAYS = 240
 SPIKE_SIGMAS = 4.5
 STARTS_TRIED = 8
+COMMON_STARTS = np.array([14, 19.5])
 
 
 def uncovered_days(record: Record, listed: Traits) -> np.ndarray:
@@ -45,12 +46,10 @@ def _spikes(
     grid = record.grid
     sigma = background.model.noise.sigma(quiet).ravel()
     surprise = np.nan_to_num((background.counts - quiet).ravel() / sigma)
-    clocks, members, uses = np.unique(np.round(listed.clock * 2) / 2, return_inverse=True, return_counts=True)
-    lengths = np.bincount(members, prior.lengths(listed)) / uses
-    tried = np.argsort(-uses, kind="stable")[:STARTS_TRIED]
-    strength, score = np.zeros((2, len(tried), len(days)))
-    for row, choice in enumerate(tried):
-        windows = Windows.around((grid.first_day + days) * 24 + clocks[choice], grid)
+    clocks, lengths, uses = _likely_starts(listed, prior)
+    strength, score = np.zeros((2, len(clocks), len(days)))
+    for row, clock in enumerate(clocks):
+        windows = Windows.around((grid.first_day + days) * 24 + clock, grid)
         letouts = np.repeat(np.arange(1, 8, 0.25), 2)
         going = windows[:1].letouts(letouts[None], np.tile([1, 2], len(letouts) // 2)[None])[0]
         coming = windows[:1].arrivals(USUAL_ARRIVAL)[0] * (grid.per_day > 1)
@@ -59,9 +58,22 @@ def _spikes(
         leaving = seen @ (going / np.linalg.norm(going, axis=1, keepdims=True)).T
         arriving = np.maximum(seen @ coming / (np.linalg.norm(coming) + 1e-9), 0)
         both = np.hypot(np.maximum(leaving, 0), arriving[:, None])
-        plausible = np.log(both + 1e-9) - ((letouts - lengths[choice]) / 1.2) ** 2 / 8
+        plausible = np.log(both + 1e-9) - ((letouts - lengths[row]) / 1.2) ** 2 / 8
         strength[row] = both[np.arange(len(days)), plausible.argmax(axis=1)]
-        score[row] = plausible.max(axis=1) + np.log(uses[choice]) / 8
+        score[row] = plausible.max(axis=1) + np.log(uses[row]) / 8
     best = score.argmax(axis=0)
     spiked = strength[best, np.arange(len(days))] > (SPIKE_SIGMAS if grid.per_day > 1 else 3)
-    return ((grid.first_day + days) * 24 + clocks[tried[best]])[spiked]
+    return ((grid.first_day + days) * 24 + clocks[best])[spiked]
+
+
+def _likely_starts(listed: Traits, prior: Prior) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Hours, with the length and number of the events listed at each. A short calendar may lack the usual ones."""
+    clocks, members, uses = np.unique(np.round(listed.clock * 2) / 2, return_inverse=True, return_counts=True)
+    lengths = np.bincount(members, prior.lengths(listed)) / uses
+    tried = np.argsort(-uses, kind="stable")[:STARTS_TRIED]
+    others = COMMON_STARTS[abs(COMMON_STARTS[:, None] - clocks[tried]).min(axis=1) > 1.5]
+    return (
+        np.append(clocks[tried], others),
+        np.append(lengths[tried], np.full(len(others), lengths.mean())),
+        np.append(uses[tried], np.full(len(others), 0.5)),
+    )
