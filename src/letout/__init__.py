@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from letout.api.backtesting import backtest as backtest
     from letout.api.benchmarking import benchmark as benchmark
+    from letout.api.benchmarking import fused_table as fused_table
+    from letout.api.benchmarking import paper_project as paper_project
     from letout.api.catalogue import events as events
     from letout.api.checking import check as check
     from letout.api.counting import count as count
@@ -44,10 +46,12 @@ _MODULES = {
     "forecast": "api.forecasting",
     "forecast_table": "api.forecasting",
     "from_frames": "api.frames",
+    "fused_table": "api.benchmarking",
     "hotspot_table": "api.explaining",
     "impact_table": "api.forecasting",
     "infill": "api.infill",
     "load": "api.project",
+    "paper_project": "api.benchmarking",
     "patterns": "api.patterns",
     "plan": "api.planning",
     "plan_table": "api.planning",
