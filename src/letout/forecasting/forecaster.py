@@ -16,6 +16,7 @@ from letout.forecasting.impacts import impacts
 from letout.forecasting.notes import notes
 from letout.forecasting.results import Forecast
 from letout.forecasting.shapes import HOURS_AFTER
+from letout.forecasting.threads import on_one_thread
 from letout.forecasting.training import Fitted, fitted, held_back, replayed, training_days
 
 LONGEST_DAYS = 14
@@ -27,12 +28,15 @@ class Forecaster:
     def __init__(self, model: Fitted | None = None) -> None:
         self._model = model
 
+    @on_one_thread
     def fit(self, known: Known) -> None:
         self._model = fitted(known)
 
+    @on_one_thread
     def predict(self, known: Known, slots: pd.DatetimeIndex) -> pd.DataFrame:
         return futures(self._fitted, known, slots).table
 
+    @on_one_thread
     def forecast(self, known: Known, days: int = 7) -> Forecast:
         if not 1 <= days <= LONGEST_DAYS:
             raise InputError(f"a forecast runs 1 to {LONGEST_DAYS} days ahead, not {days}")

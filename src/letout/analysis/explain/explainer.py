@@ -18,12 +18,14 @@ from letout.core.errors import InputError
 from letout.core.series import DAY
 from letout.features.known import Known
 from letout.forecasting.inferring import uncovered_days
+from letout.forecasting.threads import on_one_thread
 
 # A count this near the capacity was probably held down by it.
 SATURATED = 0.98
 SHOWN_AROUND, DAYS_SHOWN_AROUND = timedelta(hours=5), 7
 
 
+@on_one_thread
 def explain_site(known: Known, first_day: date, last_day: date) -> Explanation:
     """`known` is from any time after those days. They run from midnight, and through the last one's night."""
     counts = known.counts
