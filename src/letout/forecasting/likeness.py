@@ -52,7 +52,7 @@ def likeness(a: Traits, a_levels: np.ndarray, b: Traits, b_levels: np.ndarray) -
     text, names = a.text @ b.text.T, a.names @ b.names.T
     days, hours, kind = apart(a.day, b.day), apart(a.clock, b.clock), same(a.type, b.type)
     start, period, close = np.exp(-(hours**2) / 8), np.exp(-days / 240), text * text * text
-    ways = (
+    ways: tuple[np.ndarray | int, ...] = (
         1,
         kind,
         same(a.venue, b.venue),
