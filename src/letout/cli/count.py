@@ -5,7 +5,7 @@ from typer import Option
 
 from letout.cli.options import CONFIG, OUT, STORE, Config, Out, Sites, StorePath
 from letout.cli.trip_options import Columns, DayFirst, Trips, ZonePolygons, column_names
-from letout.core.words import counted
+from letout.core.words import counted, wrote
 
 NOUNS = {"pickup": "pickup", "dropoff": "drop-off", "both": "trip"}
 
@@ -49,4 +49,4 @@ def count(
         totals = {end: int(rows[f"{end}s"].sum()) for end in recorded}
         hint = "" if any(totals.values()) else ". No trip touches this site: check its place against the files'"
         print(f"{name}: {', '.join(counted(total, NOUNS[end]) for end, total in totals.items())}{hint}")
-    print(f"Wrote {out / 'counts.csv'} and {out / 'dropped.csv'}")
+    print(wrote([out / "counts.csv", out / "dropped.csv"]))

@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 from letout.cli.options import CONFIG, OUT, STORE, AsOf, Out, Sites, StorePath
 from letout.cli.trip_options import Crs, DayFirst, OptionalConfig, Timezone, ZonePolygons
-from letout.core.words import counted, number
+from letout.core.words import counted, number, wrote
 
 
 def infill(
@@ -64,4 +64,4 @@ def infill(
         write_csv(out / "infill_scores.csv", result.scores)
         for row in result.scores.itertuples():
             print(f"  RMSE on the hidden zones, {row.method}: {number(row.rmse, 2)}")
-    print(f"Wrote {out / 'infill.csv'}")
+    print(wrote([out / "infill.csv"]))

@@ -12,7 +12,7 @@ from letout.features.grid import Grid, wall_hours
 from letout.features.holidays import days_of
 from letout.features.known import Known
 from letout.features.sensors import dead_cells
-from letout.forecasting.habitual import Habits, Noise, usual_week
+from letout.forecasting.habitual import Habits, Noise, are_whole, usual_week
 from letout.forecasting.shapes import HOURS_AFTER, HOURS_BEFORE, TICKS_PER_HOUR, Windows
 from letout.forecasting.weather_effect import TERMS, carried_forward, fit_weather, weather_terms
 
@@ -187,7 +187,7 @@ class Background:
         rows, model = np.arange(self.grid.days), self.model
         plain = self.weights > 0.5 * self.weights.max()
         noise = Noise.fit(self.counts[plain], self.expected[plain])
-        if np.mean(self.counts[plain] % 1 == 0) > 0.99:
+        if are_whole(self.counts[plain]):
             # Whole counts vary as Poisson's at least, though the fit finds less where most slots are empty.
             noise = replace(noise, counting=max(noise.counting, 1))
         unscaled = self.expected / self.weather_factor

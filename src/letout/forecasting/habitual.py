@@ -31,7 +31,7 @@ class Noise:
 
     @classmethod
     def fit(cls, counts: np.ndarray, expected: np.ndarray) -> "Noise":
-        whole = (counts % 1 == 0).mean() > 0.99
+        whole = are_whole(counts)
         floor = max(0.03 * float(expected.mean()), 0.3 if whole else 1e-6)
         # The hours when a station is shut have no noise at all, and would decide the fit.
         shut = (counts == 0) & (expected < floor)
@@ -44,6 +44,10 @@ class Noise:
         variance = np.maximum(variance, 0.2 * whole * level + (0.01 * level) ** 2)
         (counting, relative), _ = nnls(np.column_stack([level, level**2]) / variance[:, None], np.ones(len(bins)))
         return cls(float(counting), float(relative), floor)
+
+
+def are_whole(counts: np.ndarray) -> bool:
+    return bool(np.mean(counts % 1 == 0) > 0.99)
 
 
 def usual_week(counts: np.ndarray, free: np.ndarray, quantile: float = 0.5) -> np.ndarray:

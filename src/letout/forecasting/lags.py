@@ -33,6 +33,7 @@ def lags(background: Background, days: np.ndarray, last: np.ndarray) -> dict[str
     total, mass = (daily[:, after] - daily[:, first]).sum(axis=2, keepdims=True)
     season = total / (mass + 3)
     rises = _rises(background, days, calendar.same_weekday[days, :3])
+    usual_rise = np.median(rises, axis=1)
     return {
         "level_last_day": (levels[:, :1] - levels[:, 2:3]) * 0.6**age,
         "level_last_days": (levels[:, 1:2] - levels[:, 2:3]) * 0.85**age,
@@ -48,8 +49,8 @@ def lags(background: Background, days: np.ndarray, last: np.ndarray) -> dict[str
         "both_last_years": both_years,
         "earlier_years_date": years(calendar.same_date[days])[0],
         "earlier_years_season": season,
-        "usual_rise": np.median(rises, axis=1),
-        "usual_rise_day": np.median(rises, axis=1).mean(axis=1, keepdims=True),
+        "usual_rise": usual_rise,
+        "usual_rise_day": usual_rise.mean(axis=1, keepdims=True),
         "last_years_rise": rises[:, 0],
     }
 

@@ -32,7 +32,7 @@ class Hindsight:
         self.reading = reading = Reading(record, Additive.fit(record))
         self.grid, self.background = grid, background = record.grid, reading.background
         self.noise = background.model.noise
-        self.scatter = Scatter.fit(background, self.noise)
+        self.scatter = Scatter.fit(background)
 
         values = known.counts.values.iloc[-grid.size - 2 * grid.per_day :]
         cells = grid.cells(values.index)
@@ -96,5 +96,4 @@ class Hindsight:
     def _may_be_empty(self) -> np.ndarray:
         severe = self.background.weather_factor < SEVERE
         severe[1:] |= severe[:-1].copy()
-        excused = np.logical_or.reduce([*self.record.conditions.values()], initial=False) | severe
-        return excused & (self.record.counts == 0)
+        return severe & (self.record.counts == 0)

@@ -23,8 +23,8 @@ class OtherYears:
     def __init__(self, view: Hindsight) -> None:
         self._view, background = view, view.background
         footprints = background.model.footprint.take(view.windows.ticks - FOOTPRINT_TICKS[0], mode="clip")
-        self._expected, self._sigma = background.expected.ravel(), view.noise.sigma(background.expected).ravel()
-        self._left = background.counts.ravel() - self._expected - view.windows.summed(footprints)
+        self._expected, self._sigma = background.expected.ravel(), background.sigma.ravel()
+        self._left = background.excess.ravel() - view.windows.summed(footprints)
 
     def recurring(self, scene: Scene, unexplained: float) -> Influence | None:
         """What the other years lead one to expect, if most of them had the like and their other weeks did not."""

@@ -29,9 +29,9 @@ class Scatter:
     cell_hours: float
 
     @classmethod
-    def fit(cls, background: Background, noise: Noise) -> "Scatter":
+    def fit(cls, background: Background) -> "Scatter":
         hours, weights = background.grid.cell_hours, background.weights.ravel() ** 2
-        seen = surprises(background.without_crowds, background.expected, noise).ravel()
+        seen = surprises(background.without_crowds, background.expected, background.model.noise).ravel()
         weighted = weights * np.clip(seen, -CLIP, CLIP)
         lags = np.unique(np.rint(LAG_HOURS / hours).astype(int))
         together = [
